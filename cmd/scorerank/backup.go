@@ -6,7 +6,7 @@ import (
 	"os"
 
 	"github.com/scorerank/scorerank/api"
-	"github.com/scorerank/scorerank/internal/terminal"
+	"github.com/scorerank/scorerank/cmd/scorerank/internal/terminal"
 	"github.com/scorerank/scorerank/store/embedded"
 )
 

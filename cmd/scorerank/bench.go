@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/scorerank/scorerank/api"
+	"github.com/scorerank/scorerank/cmd/scorerank/internal/terminal"
 	"github.com/scorerank/scorerank/internal/load"
-	"github.com/scorerank/scorerank/internal/terminal"
 )
 
 type benchCmd struct {

@@ -11,8 +11,8 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/scorerank/scorerank/api"
+	"github.com/scorerank/scorerank/cmd/scorerank/internal/terminal"
 	"github.com/scorerank/scorerank/events"
-	"github.com/scorerank/scorerank/internal/terminal"
 )
 
 type collectionCmd struct {

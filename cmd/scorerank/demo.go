@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/scorerank/scorerank/cmd/scorerank/internal/demo"
+	"github.com/scorerank/scorerank/cmd/scorerank/internal/terminal"
 	"github.com/scorerank/scorerank/events"
-	"github.com/scorerank/scorerank/internal/demo"
-	"github.com/scorerank/scorerank/internal/terminal"
 )
 
 const (

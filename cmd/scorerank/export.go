@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/scorerank/scorerank/api"
-	"github.com/scorerank/scorerank/internal/tabular"
-	"github.com/scorerank/scorerank/internal/terminal"
+	"github.com/scorerank/scorerank/cmd/scorerank/internal/tabular"
+	"github.com/scorerank/scorerank/cmd/scorerank/internal/terminal"
 )
 
 type exportCmd struct {

@@ -14,8 +14,8 @@ import (
 
 	"github.com/scorerank/scorerank/api"
 	"github.com/scorerank/scorerank/client"
-	"github.com/scorerank/scorerank/internal/importer"
-	"github.com/scorerank/scorerank/internal/spelling"
+	"github.com/scorerank/scorerank/cmd/scorerank/internal/importer"
+	"github.com/scorerank/scorerank/cmd/scorerank/internal/spelling"
 )
 
 type importCmd struct {

@@ -10,8 +10,8 @@ import (
 
 	"github.com/scorerank/scorerank/api"
 	"github.com/scorerank/scorerank/client"
+	"github.com/scorerank/scorerank/cmd/scorerank/internal/terminal"
 	"github.com/scorerank/scorerank/events"
-	"github.com/scorerank/scorerank/internal/terminal"
 )
 
 type lettersCmd struct {

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/scorerank/scorerank/internal/terminal"
+	"github.com/scorerank/scorerank/cmd/scorerank/internal/terminal"
 )
 
 // note tells the user something on standard error, which keeps standard output for results.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/schollz/progressbar/v3"
 
-	"github.com/scorerank/scorerank/internal/terminal"
+	"github.com/scorerank/scorerank/cmd/scorerank/internal/terminal"
 )
 
 // quietSpell is how long a job runs between lines of progress in a log.

@@ -6,8 +6,8 @@ import (
 	"strconv"
 
 	"github.com/scorerank/scorerank/api"
+	"github.com/scorerank/scorerank/cmd/scorerank/internal/terminal"
 	"github.com/scorerank/scorerank/events"
-	"github.com/scorerank/scorerank/internal/terminal"
 )
 
 type rankCmd struct {

@@ -14,7 +14,7 @@ import (
 
 	"github.com/scorerank/scorerank/api"
 	"github.com/scorerank/scorerank/client"
-	"github.com/scorerank/scorerank/internal/terminal"
+	"github.com/scorerank/scorerank/cmd/scorerank/internal/terminal"
 )
 
 // fieldWidth keeps a table of documents readable. JSON has the whole values.

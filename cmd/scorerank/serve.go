@@ -14,8 +14,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/scorerank/scorerank/cmd/scorerank/internal/configfile"
 	"github.com/scorerank/scorerank/functions"
-	"github.com/scorerank/scorerank/internal/configfile"
 	"github.com/scorerank/scorerank/internal/console"
 	"github.com/scorerank/scorerank/internal/logging"
 )

@@ -7,7 +7,7 @@ import (
 
 	"github.com/scorerank/scorerank/api"
 	"github.com/scorerank/scorerank/client"
-	"github.com/scorerank/scorerank/internal/terminal"
+	"github.com/scorerank/scorerank/cmd/scorerank/internal/terminal"
 )
 
 type topCmd struct {

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/scorerank/scorerank/internal/spelling"
-	"github.com/scorerank/scorerank/internal/tabular"
+	"github.com/scorerank/scorerank/cmd/scorerank/internal/spelling"
+	"github.com/scorerank/scorerank/cmd/scorerank/internal/tabular"
 )
 
 // maxKeywords is how many different values of a column are remembered.

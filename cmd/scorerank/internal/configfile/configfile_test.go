@@ -104,7 +104,7 @@ func TestFaultsNameTheirLines(t *testing.T) {
 }
 
 func TestInstancesApplyOneFileAtOnce(t *testing.T) {
-	example, err := Load("../../examples/scorerank.yaml")
+	example, err := Load("../../../../examples/scorerank.yaml")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/rivo/uniseg"
 
 	"github.com/scorerank/scorerank/api"
-	"github.com/scorerank/scorerank/internal/terminal"
+	"github.com/scorerank/scorerank/cmd/scorerank/internal/terminal"
 )
 
 // The screen is two columns of panels, and fits a terminal of 80 by 24.

@@ -11,8 +11,8 @@ import (
 
 	"github.com/scorerank/scorerank/api"
 	"github.com/scorerank/scorerank/client"
+	"github.com/scorerank/scorerank/cmd/scorerank/internal/importer"
 	"github.com/scorerank/scorerank/events"
-	"github.com/scorerank/scorerank/internal/importer"
 )
 
 // recorder stands where the server would, to show which events a file becomes.

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/scorerank/scorerank/api"
-	"github.com/scorerank/scorerank/internal/spelling"
-	"github.com/scorerank/scorerank/internal/tabular"
+	"github.com/scorerank/scorerank/cmd/scorerank/internal/spelling"
+	"github.com/scorerank/scorerank/cmd/scorerank/internal/tabular"
 )
 
 // prepareCollection does all that comes before the rows are sent.

@@ -7,8 +7,8 @@ import (
 	"math/big"
 
 	"github.com/scorerank/scorerank/api"
+	"github.com/scorerank/scorerank/cmd/scorerank/internal/tabular"
 	"github.com/scorerank/scorerank/events"
-	"github.com/scorerank/scorerank/internal/tabular"
 )
 
 // scoreColumns makes score events.

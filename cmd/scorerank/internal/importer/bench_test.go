@@ -8,7 +8,7 @@ import (
 	"runtime"
 	"testing"
 
-	"github.com/scorerank/scorerank/internal/importer"
+	"github.com/scorerank/scorerank/cmd/scorerank/internal/importer"
 )
 
 // baseballRows is the length of the baseball file, whose shape the benchmark's rows have.

@@ -9,8 +9,8 @@ import (
 
 	"golang.org/x/text/encoding"
 
-	"github.com/scorerank/scorerank/internal/spelling"
-	"github.com/scorerank/scorerank/internal/tabular"
+	"github.com/scorerank/scorerank/cmd/scorerank/internal/spelling"
+	"github.com/scorerank/scorerank/cmd/scorerank/internal/tabular"
 )
 
 // survey is what a first reading finds out about a file. It does not depend on

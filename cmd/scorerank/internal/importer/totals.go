@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/scorerank/scorerank/cmd/scorerank/internal/spelling"
+	"github.com/scorerank/scorerank/cmd/scorerank/internal/tabular"
 	"github.com/scorerank/scorerank/events"
-	"github.com/scorerank/scorerank/internal/spelling"
-	"github.com/scorerank/scorerank/internal/tabular"
 )
 
 // totalsLabels are what spreadsheets call a row of totals, folded.

@@ -15,9 +15,9 @@ import (
 
 	"github.com/scorerank/scorerank/api"
 	"github.com/scorerank/scorerank/client"
+	"github.com/scorerank/scorerank/cmd/scorerank/internal/spelling"
+	"github.com/scorerank/scorerank/cmd/scorerank/internal/tabular"
 	"github.com/scorerank/scorerank/events"
-	"github.com/scorerank/scorerank/internal/spelling"
-	"github.com/scorerank/scorerank/internal/tabular"
 )
 
 // Source is the source of every imported event. It is fixed, so that a file's

@@ -8,8 +8,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/scorerank/scorerank/cmd/scorerank/internal/tabular"
 	"github.com/scorerank/scorerank/events"
-	"github.com/scorerank/scorerank/internal/tabular"
 )
 
 // documentColumns makes the events that write documents.

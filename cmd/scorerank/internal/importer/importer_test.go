@@ -11,9 +11,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/scorerank/scorerank/cmd/scorerank/internal/importer"
+	"github.com/scorerank/scorerank/cmd/scorerank/internal/spelling"
 	"github.com/scorerank/scorerank/events"
-	"github.com/scorerank/scorerank/internal/importer"
-	"github.com/scorerank/scorerank/internal/spelling"
 )
 
 const clean = "player,score,when,note\nZoë,1200.5,2024-03-14,\n007,-5,2024-02-01,x\n007,-5,2024-02-01,x\n"

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/scorerank/scorerank/internal/spelling"
+	"github.com/scorerank/scorerank/cmd/scorerank/internal/spelling"
 )
 
 // settleMark sets the decimal mark of a column of numbers: by the flag, by its own

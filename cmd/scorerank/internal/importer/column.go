@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/scorerank/scorerank/cmd/scorerank/internal/spelling"
+	"github.com/scorerank/scorerank/cmd/scorerank/internal/tabular"
 	"github.com/scorerank/scorerank/events"
-	"github.com/scorerank/scorerank/internal/spelling"
-	"github.com/scorerank/scorerank/internal/tabular"
 )
 
 // column reads values from one column. The zero column was not asked for, and

@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/scorerank/scorerank/internal/spelling"
-	"github.com/scorerank/scorerank/internal/tabular"
+	"github.com/scorerank/scorerank/cmd/scorerank/internal/spelling"
+	"github.com/scorerank/scorerank/cmd/scorerank/internal/tabular"
 )
 
 // takeDigest hashes what the table says rather than how it was saved: separators,

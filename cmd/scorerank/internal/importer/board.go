@@ -12,8 +12,8 @@ import (
 
 	"github.com/scorerank/scorerank/api"
 	"github.com/scorerank/scorerank/client"
-	"github.com/scorerank/scorerank/internal/spelling"
-	"github.com/scorerank/scorerank/internal/tabular"
+	"github.com/scorerank/scorerank/cmd/scorerank/internal/spelling"
+	"github.com/scorerank/scorerank/cmd/scorerank/internal/tabular"
 )
 
 const maxDecimals = 9
