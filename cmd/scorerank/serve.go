@@ -16,7 +16,6 @@ import (
 
 	"github.com/scorerank/scorerank/cmd/scorerank/internal/configfile"
 	"github.com/scorerank/scorerank/functions"
-	"github.com/scorerank/scorerank/internal/console"
 	"github.com/scorerank/scorerank/internal/logging"
 )
 
@@ -148,7 +147,7 @@ func (c *serveCmd) handlerOptions(parts *backend, logger *slog.Logger) functions
 		CORSOrigins: c.CORSOrigin,
 		CacheMaxAge: c.CacheMaxAge,
 		Backup:      parts.backup,
-		Console:     console.Handler(),
+		Console:     functions.Console(),
 		Version:     buildVersion(),
 		Logger:      logger,
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/scorerank/scorerank/api"
 	"github.com/scorerank/scorerank/events"
 	"github.com/scorerank/scorerank/functions"
-	"github.com/scorerank/scorerank/internal/console"
+	"github.com/scorerank/scorerank/functions/internal/console"
 	"github.com/scorerank/scorerank/pipeline"
 	"github.com/scorerank/scorerank/store/storetest"
 )

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/scorerank/scorerank/internal/console"
+	"github.com/scorerank/scorerank/functions/internal/console"
 )
 
 func fetch(path, etag string) *httptest.ResponseRecorder {
