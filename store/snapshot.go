@@ -1,12 +1,9 @@
 package store
 
-import (
-	"fmt"
-	"slices"
-)
+import "fmt"
 
 // Snapshot reads one consistent state of the store. It is for one goroutine,
-// and only until the function that received it returns.
+// apart from [Snapshot.Each], and only until the function that received it returns.
 type Snapshot struct {
 	reader Reader
 	usage  *meter
@@ -21,25 +18,38 @@ func (s *Snapshot) Get(key Key) ([]byte, error) {
 	return values[0], nil
 }
 
-// GetMany returns the value of each key, or nil, in as few lookups as it can.
+// GetMany returns the value of each key, or nil, in lookups that go side by side.
 func (s *Snapshot) GetMany(keys []Key) ([][]byte, error) {
 	for _, key := range keys {
 		if err := key.check(); err != nil {
 			return nil, err
 		}
 	}
-	var values [][]byte
-	for lookup := range slices.Chunk(keys, MaxLookup) {
-		found, err := s.reader.Get(lookup)
-		if err != nil {
-			return nil, err
-		}
-		s.usage.read(int64(len(lookup)), int64(len(lookup)))
-		if len(lookup) == len(keys) {
-			return found, nil
-		}
-		values = append(values, found...)
+	if len(keys) <= MaxLookup {
+		return s.lookUp(keys)
 	}
+	values := make([][]byte, len(keys))
+	err := s.Each((len(keys)+MaxLookup-1)/MaxLookup, func(i int, s *Snapshot) error {
+		start := i * MaxLookup
+		found, err := s.lookUp(keys[start:min(start+MaxLookup, len(keys))])
+		copy(values[start:], found)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return values, nil
+}
+
+func (s *Snapshot) lookUp(keys []Key) ([][]byte, error) {
+	if len(keys) == 0 {
+		return nil, nil
+	}
+	values, err := s.reader.Get(keys)
+	if err != nil {
+		return nil, err
+	}
+	s.usage.read(int64(len(keys)), int64(len(keys)))
 	return values, nil
 }
 

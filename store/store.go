@@ -3,9 +3,6 @@ package store
 import (
 	"context"
 	"errors"
-	"time"
-
-	"github.com/sethvargo/go-retry"
 )
 
 // Store is a driver with the port's checks around it. It is safe for
@@ -62,23 +59,4 @@ func (s *Store) Update(ctx context.Context, change func(*Tx) error) error {
 // that landed, so it must be idempotent.
 func (s *Store) Transact(ctx context.Context, change func(*Tx) error) error {
 	return Retry(ctx, func(ctx context.Context) error { return s.Update(ctx, change) })
-}
-
-// Passing says whether trying again may succeed.
-func Passing(err error) bool {
-	return errors.Is(err, ErrConflict) || errors.Is(err, ErrUnavailable)
-}
-
-// Retry repeats attempt while it fails in a passing way, with jittered backoff,
-// for up to 12 attempts.
-func Retry(ctx context.Context, attempt func(context.Context) error) error {
-	backoff := retry.NewExponential(5 * time.Millisecond)
-	backoff = retry.WithMaxRetries(11, retry.WithFullJitter(retry.WithCappedDuration(time.Second, backoff)))
-	return retry.Do(ctx, backoff, func(ctx context.Context) error {
-		err := attempt(ctx)
-		if Passing(err) {
-			return retry.RetryableError(err)
-		}
-		return err
-	})
 }

@@ -3,6 +3,6 @@
 // to that emulator and looks for no credentials.
 //
 // A record is an entity with the properties value, order, tokens and expires.
-// No call is retried here: failures come back as the port's errors, for the
-// caller's one retry loop. README.md describes the layout.
+// A read that fails in passing is retried here, alone. Other failures come back
+// as the port's errors, for the caller's retry loop. README.md describes the layout.
 package cloudstore

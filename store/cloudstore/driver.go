@@ -20,7 +20,6 @@ import (
 	"google.golang.org/grpc/backoff"
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/keepalive"
-	"google.golang.org/grpc/metadata"
 
 	"github.com/scorerank/scorerank/store"
 )
@@ -37,8 +36,8 @@ type Options struct {
 	// Database and Namespace are the default ones if empty.
 	Database  string
 	Namespace string
-	// Timeout bounds each call to Datastore, not a whole View or Update. The
-	// default is 15 seconds, as a call may have to wait for a lock.
+	// Timeout bounds each call to Datastore with its retries, not a whole View or
+	// Update. The default is 15 seconds, as a call may have to wait for a lock.
 	Timeout time.Duration
 }
 
@@ -61,16 +60,26 @@ func Open(ctx context.Context, options Options) (*Driver, error) {
 	if options.Project == "" {
 		return nil, errors.New("the Datastore driver needs a project id")
 	}
+	emulator := os.Getenv("DATASTORE_EMULATOR_HOST")
+	conn, err := dial(ctx, emulator)
+	if err != nil {
+		return nil, fmt.Errorf("connecting to Datastore: %w", err)
+	}
+	return newDriver(conn, conn.Close, options, emulator != ""), nil
+}
+
+// OnEmulator returns a driver that reaches an emulator through conn, such as an
+// emulator.Proxy. Closing the driver leaves conn open.
+func OnEmulator(conn grpc.ClientConnInterface, options Options) *Driver {
+	return newDriver(conn, func() error { return nil }, options, true)
+}
+
+func newDriver(conn grpc.ClientConnInterface, disconnect func() error, options Options, emulated bool) *Driver {
 	routing := url.Values{"project_id": {options.Project}}
 	if options.Database == "(default)" {
 		options.Database = "" // The API refuses the name that the console and Terraform use.
 	} else if options.Database != "" {
 		routing.Set("database_id", options.Database)
-	}
-	emulator := os.Getenv("DATASTORE_EMULATOR_HOST")
-	conn, err := dial(ctx, emulator)
-	if err != nil {
-		return nil, fmt.Errorf("connecting to Datastore: %w", err)
 	}
 	life, end := context.WithCancel(context.Background())
 	return &Driver{
@@ -78,13 +87,13 @@ func Open(ctx context.Context, options Options) (*Driver, error) {
 		client: pb.NewDatastoreClient(conn),
 		close: sync.OnceValue(func() error {
 			end()
-			return conn.Close()
+			return disconnect()
 		}),
 		partition: &pb.PartitionId{ProjectId: options.Project, DatabaseId: options.Database, NamespaceId: options.Namespace},
 		routing:   routing.Encode(),
 		timeout:   cmp.Or(options.Timeout, defaultTimeout),
-		emulated:  emulator != "",
-	}, nil
+		emulated:  emulated,
+	}
 }
 
 type connection interface {
@@ -105,7 +114,7 @@ func dial(ctx context.Context, emulator string) (connection, error) {
 		return grpc.NewClient("passthrough:///"+strings.TrimPrefix(emulator, "http://"), dialOptions...)
 	}
 	// One connection carries 100 calls at a time.
-	const connections = 4
+	const connections = 8
 	clientOptions := []option.ClientOption{
 		option.WithEndpoint("datastore.googleapis.com:443"),
 		option.WithScopes(datastore.ScopeDatastore),
@@ -124,13 +133,3 @@ func (d *Driver) BucketSize() int { return bucketSize }
 
 // Close closes the connection.
 func (d *Driver) Close() error { return d.close() }
-
-// call makes one RPC, with a deadline of its own.
-func call[Request, Response any](ctx context.Context, d *Driver,
-	rpc func(context.Context, Request, ...grpc.CallOption) (Response, error), request Request,
-) (Response, error) {
-	bounded, cancel := context.WithTimeout(ctx, d.timeout)
-	defer cancel()
-	response, err := rpc(metadata.AppendToOutgoingContext(bounded, "x-goog-request-params", d.routing), request)
-	return response, classify(ctx, err)
-}

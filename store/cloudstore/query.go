@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	pb "cloud.google.com/go/datastore/apiv1/datastorepb"
+	"google.golang.org/protobuf/types/known/timestamppb"
 	"google.golang.org/protobuf/types/known/wrapperspb"
 
 	"github.com/scorerank/scorerank/store"
@@ -71,16 +72,11 @@ func (r *reader) Records(kind store.Kind, names store.Range, limit int) ([]store
 
 func (r *reader) Count(kind store.Kind, orders store.Range) (int64, error) {
 	const alias = "count"
-	options, err := r.options()
-	if err != nil {
-		return 0, err
-	}
 	d := r.driver
-	response, err := call(r.ctx, d, d.client.RunAggregationQuery, &pb.RunAggregationQueryRequest{
+	request := &pb.RunAggregationQueryRequest{
 		ProjectId:   d.partition.ProjectId,
 		DatabaseId:  d.partition.DatabaseId,
 		PartitionId: d.partition,
-		ReadOptions: options,
 		QueryType: &pb.RunAggregationQueryRequest_AggregationQuery{AggregationQuery: &pb.AggregationQuery{
 			QueryType: &pb.AggregationQuery_NestedQuery{NestedQuery: byOrder(kind, orders, store.Forward)},
 			Aggregations: []*pb.AggregationQuery_Aggregation{{
@@ -88,12 +84,17 @@ func (r *reader) Count(kind store.Kind, orders store.Range) (int64, error) {
 				Operator: &pb.AggregationQuery_Aggregation_Count_{Count: &pb.AggregationQuery_Aggregation_Count{}},
 			}},
 		}},
+	}
+	var results []*pb.AggregationResult
+	err := r.snapshot.read(func(options *pb.ReadOptions) (*timestamppb.Timestamp, error) {
+		request.ReadOptions = options
+		response, err := callAgain(r.ctx, d, d.client.RunAggregationQuery, request)
+		results = response.GetBatch().GetAggregationResults()
+		return response.GetBatch().GetReadTime(), err
 	})
 	if err != nil {
 		return 0, err
 	}
-	r.pin(response.GetBatch().GetReadTime())
-	results := response.GetBatch().GetAggregationResults()
 	if len(results) != 1 {
 		return 0, fmt.Errorf("%w: Datastore answered a count with %d results", store.ErrUnavailable, len(results))
 	}
@@ -110,16 +111,17 @@ func (r *reader) run(query *pb.Query, limit int) (records []store.Record, err er
 		QueryType:   &pb.RunQueryRequest_Query{Query: query},
 	}
 	for {
-		if request.ReadOptions, err = r.options(); err != nil {
-			return nil, err
-		}
 		query.Limit = wrapperspb.Int32(int32(min(limit-len(records), math.MaxInt32)))
-		response, err := call(r.ctx, d, d.client.RunQuery, request)
+		var batch *pb.QueryResultBatch
+		err := r.snapshot.read(func(options *pb.ReadOptions) (*timestamppb.Timestamp, error) {
+			request.ReadOptions = options
+			response, err := callAgain(r.ctx, d, d.client.RunQuery, request)
+			batch = response.GetBatch()
+			return batch.GetReadTime(), err
+		})
 		if err != nil {
 			return nil, err
 		}
-		batch := response.GetBatch()
-		r.pin(batch.GetReadTime())
 		for _, result := range batch.GetEntityResults() {
 			record, err := decodeRecord(result.Entity)
 			if err != nil {

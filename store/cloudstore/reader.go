@@ -2,82 +2,85 @@ package cloudstore
 
 import (
 	"context"
-	"fmt"
+	"slices"
 
 	pb "cloud.google.com/go/datastore/apiv1/datastorepb"
+	"golang.org/x/sync/errgroup"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/scorerank/scorerank/store"
 )
 
-// reader is a [store.Reader] of a transaction, or else of one read time.
+// lookupSize is about what Datastore answers in one call. It would defer further keys.
+const lookupSize = 300
+
+// reader reads one snapshot, for any number of goroutines.
 type reader struct {
-	ctx    context.Context
-	driver *Driver
-
-	locking     bool
-	transaction []byte
-	readTime    *timestamppb.Timestamp
-	hasRead     bool
+	ctx      context.Context
+	driver   *Driver
+	snapshot snapshot
 }
 
-// options ties the next read to the snapshot of the earlier ones.
-func (r *reader) options() (*pb.ReadOptions, error) {
-	switch {
-	case r.locking:
-		if r.transaction == nil {
-			if err := r.begin(); err != nil {
-				return nil, err
-			}
-		}
-		return &pb.ReadOptions{ConsistencyType: &pb.ReadOptions_Transaction{Transaction: r.transaction}}, nil
-	case !r.hasRead:
-		return &pb.ReadOptions{ConsistencyType: &pb.ReadOptions_ReadConsistency_{ReadConsistency: pb.ReadOptions_STRONG}}, nil
-	case r.readTime == nil:
-		return nil, fmt.Errorf("%w: the server reports no read time; use Firestore in Datastore mode", store.ErrUnavailable)
-	}
-	return &pb.ReadOptions{ConsistencyType: &pb.ReadOptions_ReadTime{ReadTime: r.readTime}}, nil
+var _ store.FarReader = (*reader)(nil)
+
+// snapshot ties reads to one state: that of a transaction, or of a read time.
+type snapshot interface {
+	// read calls send with the options for one call.
+	read(send sender) error
+	pinned() <-chan struct{}
 }
 
-// pin keeps the time of the first read.
-func (r *reader) pin(readTime *timestamppb.Timestamp) {
-	if !r.hasRead {
-		r.hasRead, r.readTime = true, readTime
-	}
-}
+// sender makes one call, and returns the read time in its answer.
+type sender func(*pb.ReadOptions) (*timestamppb.Timestamp, error)
+
+func (r *reader) Pinned() <-chan struct{} { return r.snapshot.pinned() }
 
 func (r *reader) Get(keys []store.Key) ([][]byte, error) {
-	d := r.driver
-	found := make(map[store.Key][]byte, len(keys))
-	request := &pb.LookupRequest{ProjectId: d.partition.ProjectId, DatabaseId: d.partition.DatabaseId}
-	for _, key := range keys {
-		if _, repeated := found[key]; !repeated {
-			found[key] = nil
-			request.Keys = append(request.Keys, d.encodeKey(key))
+	positions := make(map[store.Key]int, len(keys))
+	var distinct []*pb.Key
+	for i, key := range keys {
+		if _, repeated := positions[key]; !repeated {
+			positions[key] = i
+			distinct = append(distinct, r.driver.encodeKey(key))
 		}
 	}
-	for len(request.Keys) > 0 {
-		var err error
-		if request.ReadOptions, err = r.options(); err != nil {
-			return nil, err
-		}
-		response, err := call(r.ctx, d, d.client.Lookup, request)
+	values := make([][]byte, len(keys))
+	var lookups errgroup.Group
+	for chunk := range slices.Chunk(distinct, lookupSize) {
+		lookups.Go(func() error {
+			return r.lookUp(chunk, func(key store.Key, value []byte) { values[positions[key]] = value })
+		})
+	}
+	if err := lookups.Wait(); err != nil {
+		return nil, err
+	}
+	for i, key := range keys {
+		values[i] = values[positions[key]]
+	}
+	return values, nil
+}
+
+// lookUp asks for keys until none is deferred.
+func (r *reader) lookUp(keys []*pb.Key, found func(store.Key, []byte)) error {
+	d := r.driver
+	for len(keys) > 0 {
+		var response *pb.LookupResponse
+		err := r.snapshot.read(func(options *pb.ReadOptions) (_ *timestamppb.Timestamp, err error) {
+			response, err = callAgain(r.ctx, d, d.client.Lookup,
+				&pb.LookupRequest{ProjectId: d.partition.ProjectId, DatabaseId: d.partition.DatabaseId, ReadOptions: options, Keys: keys})
+			return response.GetReadTime(), err
+		})
 		if err != nil {
-			return nil, err
+			return err
 		}
-		r.pin(response.ReadTime)
 		for _, result := range response.Found {
 			key, err := decodeKey(result.Entity.GetKey())
 			if err != nil {
-				return nil, err
+				return err
 			}
-			found[key] = result.Entity.Properties[valueProperty].GetBlobValue()
+			found(key, result.Entity.Properties[valueProperty].GetBlobValue())
 		}
-		request.Keys = response.Deferred
+		keys = response.Deferred
 	}
-	values := make([][]byte, len(keys))
-	for i, key := range keys {
-		values[i] = found[key]
-	}
-	return values, nil
+	return nil
 }

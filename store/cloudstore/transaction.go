@@ -3,6 +3,7 @@ package cloudstore
 import (
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	pb "cloud.google.com/go/datastore/apiv1/datastorepb"
@@ -18,41 +19,70 @@ const (
 	idleLife = time.Minute
 )
 
-// View needs no transaction. Its first read is a strong one, and the others ask
-// for the time of that read, which Datastore can serve for an hour.
-func (d *Driver) View(ctx context.Context, read func(store.Reader) error) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	return read(&reader{ctx: ctx, driver: d})
-}
-
 // Update makes one attempt at a transaction, which begins with its first read.
 func (d *Driver) Update(ctx context.Context, decide func(store.Reader) ([]store.Write, error)) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	r := &reader{ctx: ctx, driver: d, locking: true}
-	defer r.rollBack()
-	writes, err := decide(r)
-	if err != nil {
-		return err
+	t := &transaction{ctx: ctx, driver: d}
+	defer t.rollBack()
+	writes, err := decide(&reader{ctx: ctx, driver: d, snapshot: t})
+	if err == nil {
+		err = t.commit(writes)
 	}
-	return r.commit(writes)
-}
-
-// begin is a call of its own. Were the first read to begin the transaction and
-// then time out, its locks would have no id by which to release them.
-func (r *reader) begin() error {
-	d := r.driver
-	response, err := call(r.ctx, d, d.client.BeginTransaction,
-		&pb.BeginTransactionRequest{ProjectId: d.partition.ProjectId, DatabaseId: d.partition.DatabaseId})
-	r.transaction = response.GetTransaction()
+	if store.Passing(err) && t.id != nil {
+		store.AttemptsOf(ctx).Fail(t.id)
+	}
 	return err
 }
 
-func (r *reader) commit(writes []store.Write) error {
-	d := r.driver
+// transaction is the snapshot of an Update.
+type transaction struct {
+	ctx    context.Context
+	driver *Driver
+
+	begun sync.Once
+	// id is set while the transaction may hold locks.
+	id  []byte
+	err error
+}
+
+var closed = func() chan struct{} {
+	c := make(chan struct{})
+	close(c)
+	return c
+}()
+
+// pinned holds no read back: they all wait for the same begin.
+func (t *transaction) pinned() <-chan struct{} { return closed }
+
+func (t *transaction) read(send sender) error {
+	if t.begun.Do(t.begin); t.err != nil {
+		return t.err
+	}
+	_, err := send(&pb.ReadOptions{ConsistencyType: &pb.ReadOptions_Transaction{Transaction: t.id}})
+	return err
+}
+
+// begin is a call of its own. Were the first read to begin the transaction and
+// its answer be lost, its locks would have no id by which to release them.
+func (t *transaction) begin() {
+	d := t.driver
+	response, err := callAgain(t.ctx, d, d.client.BeginTransaction, &pb.BeginTransactionRequest{
+		ProjectId:          d.partition.ProjectId,
+		DatabaseId:         d.partition.DatabaseId,
+		TransactionOptions: readWrite(store.AttemptsOf(t.ctx).Previous()),
+	})
+	t.id, t.err = response.GetTransaction(), err
+}
+
+func readWrite(previous []byte) *pb.TransactionOptions {
+	options := &pb.TransactionOptions_ReadWrite{PreviousTransaction: previous}
+	return &pb.TransactionOptions{Mode: &pb.TransactionOptions_ReadWrite_{ReadWrite: options}}
+}
+
+func (t *transaction) commit(writes []store.Write) error {
+	d := t.driver
 	request := &pb.CommitRequest{
 		ProjectId:  d.partition.ProjectId,
 		DatabaseId: d.partition.DatabaseId,
@@ -62,18 +92,17 @@ func (r *reader) commit(writes []store.Write) error {
 	for i := range writes {
 		request.Mutations[i] = d.mutation(&writes[i])
 	}
-	if r.transaction == nil {
-		if len(writes) == 0 {
-			return nil
-		}
-		if err := r.begin(); err != nil {
-			return err
-		}
+	switch {
+	case t.id != nil:
+		request.TransactionSelector = &pb.CommitRequest_Transaction{Transaction: t.id}
+	case t.err != nil || len(writes) == 0:
+		return t.err
+	default: // Nothing was read, so the commit can be the whole transaction.
+		request.TransactionSelector = &pb.CommitRequest_SingleUseTransaction{SingleUseTransaction: readWrite(nil)}
 	}
-	request.TransactionSelector = &pb.CommitRequest_Transaction{Transaction: r.transaction}
-	_, err := call(r.ctx, d, d.client.Commit, request)
+	_, err := call(t.ctx, d, d.client.Commit, request)
 	if err == nil {
-		r.transaction = nil
+		t.id = nil
 	}
 	return err
 }
@@ -81,12 +110,12 @@ func (r *reader) commit(writes []store.Write) error {
 // rollBack frees the locks of a transaction that did not commit, even if the
 // caller has given up. In an outage it goes on trying in the background: the
 // locks would otherwise hold up their lane for a minute after it has ended.
-func (r *reader) rollBack() {
-	if r.transaction == nil {
+func (t *transaction) rollBack() {
+	if t.id == nil {
 		return
 	}
-	d := r.driver
-	request := &pb.RollbackRequest{ProjectId: d.partition.ProjectId, DatabaseId: d.partition.DatabaseId, Transaction: r.transaction}
+	d := t.driver
+	request := &pb.RollbackRequest{ProjectId: d.partition.ProjectId, DatabaseId: d.partition.DatabaseId, Transaction: t.id}
 	attempt := func(ctx context.Context) error {
 		ctx, cancel := context.WithTimeout(ctx, rollbackTimeout)
 		defer cancel()

@@ -1,0 +1,82 @@
+package storetest_test
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/scorerank/scorerank/store"
+	"github.com/scorerank/scorerank/store/storetest"
+)
+
+// inViewAndUpdate runs the same reads in a View and in a transaction.
+func inViewAndUpdate(t *testing.T, s *store.Store, read func(*store.Snapshot)) {
+	t.Helper()
+	view(t, s, read)
+	if err := s.Update(t.Context(), func(tx *store.Tx) error { read(tx.Snapshot); return nil }); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestSideBySideReadsNest(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, b storetest.Backend) {
+		s, all := b.Open(t), numbered(10)
+		for _, name := range all {
+			write(t, s, record(name, name, name))
+		}
+		inViewAndUpdate(t, s, func(s *store.Snapshot) {
+			values, ranks := make([]string, len(all)), make([]string, len(all))
+			err := s.Each(len(all), func(i int, s *store.Snapshot) error {
+				return s.Together(func(s *store.Snapshot) error {
+					value, err := s.Get(key(all[i]))
+					values[i] = string(value)
+					return err
+				}, func(s *store.Snapshot) error {
+					count, err := s.Count(kind, store.Range{End: all[i]})
+					ranks[i] = fmt.Sprintf("%05d", count)
+					return err
+				})
+			})
+			expect(t, "values", all)(values, err)
+			expect(t, "ranks", all)(ranks, err)
+		})
+	})
+}
+
+func TestSideBySideFirstReadsShareOneSnapshot(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, b storetest.Backend) {
+		s := b.Open(t)
+		write(t, s, record("a", "old", ""))
+		view(t, s, func(snapshot *store.Snapshot) {
+			err := snapshot.Each(6, func(i int, snapshot *store.Snapshot) error {
+				if i > 0 { // The first one reads nothing, and must hold nobody up.
+					expect(t, "get", []byte("old"))(snapshot.Get(key("a")))
+					write(t, s, record("a", "new", ""))
+				}
+				return nil
+			})
+			if err != nil {
+				t.Fatal(err)
+			}
+		})
+	})
+}
+
+func TestASideBySideReadFailsOrPanicsInItsCaller(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, b storetest.Backend) {
+		first, second := errors.New("first"), errors.New("second")
+		ends := func(err error) func(*store.Snapshot) error { return func(*store.Snapshot) error { return err } }
+		inViewAndUpdate(t, b.Open(t), func(s *store.Snapshot) {
+			if err := s.Together(ends(nil), ends(first), ends(second)); !errors.Is(err, first) {
+				t.Errorf("got %v", err)
+			}
+			defer func() {
+				if got := fmt.Sprint(recover()); !strings.HasPrefix(got, "bug") {
+					t.Errorf("recovered %s", got)
+				}
+			}()
+			_ = s.Together(ends(nil), func(*store.Snapshot) error { panic("bug") })
+		})
+	})
+}
