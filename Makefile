@@ -15,7 +15,8 @@ build: ## Build ./scorerank, without cgo
 	go build -ldflags '-X main.version=$(VERSION)' -o scorerank ./cmd/scorerank
 
 test: ## Run the tests, and list what was skipped and why (PACKAGES=, TESTFLAGS=)
-	@go run ./internal/testreport -count=1 $(TESTFLAGS) $(PACKAGES)
+	@go -C tools build -o ../.tools/ ./testreport
+	@.tools/testreport -count=1 $(TESTFLAGS) $(PACKAGES)
 
 demo: build ## Play generated matches into an embedded server
 	./scorerank demo
@@ -26,14 +27,15 @@ demo-cloud: build ## The same through Google's emulators, with an api and two wo
 lint: ## Run go vet and golangci-lint on all code and tests
 	go vet ./...
 	golangci-lint run ./...
-	cd tools/image && golangci-lint run ./...
+	cd tools && golangci-lint run ./...
 
-bench: build ## Compare with other systems on this machine (BENCHFLAGS=)
-	go run ./internal/peerbench $(BENCHFLAGS)
+bench: build ## Compare with other systems on this machine, and with BASELINE=another/scorerank (BENCHFLAGS=)
+	go -C tools build -o ../.tools/ ./peerbench
+	.tools/peerbench --baseline '$(BASELINE)' $(BENCHFLAGS)
 
 image: ## Build dist/image.tar with no Docker engine; PUSH=REPOSITORY:TAG also pushes it (ARCH=)
 	GOOS=linux GOARCH=$(ARCH) $(build_release) -o $(DIST)/image/scorerank ./cmd/scorerank
-	go -C tools/image run . -binary '$(abspath $(DIST))/image/scorerank' -arch $(ARCH) -out '$(abspath $(DIST))/image.tar' -push '$(PUSH)'
+	go -C tools run ./image -binary '$(abspath $(DIST))/image/scorerank' -arch $(ARCH) -out '$(abspath $(DIST))/image.tar' -push '$(PUSH)'
 	@rm -r $(DIST)/image
 
 dist: ## Pack an archive into dist/ for this machine, or for PLATFORMS="linux/arm64 darwin/arm64"

@@ -31,6 +31,7 @@ type options struct {
 	Systems  []string      `default:"scorerank,redis,postgres" enum:"scorerank,redis,postgres" help:"Which to run."`
 	Spreads  []string      `default:"uniform,skewed" enum:"uniform,skewed" help:"How events are spread over players."`
 	Binary   string        `default:"./scorerank" help:"The scorerank to run."`
+	Baseline string        `help:"Another scorerank to run first, such as the last release."`
 	Plot     string        `help:"Write an SVG plot of the first spread here."`
 
 	FrontOf string `hidden:"" help:"Be the HTTP handler in front of the Redis at this address."`
@@ -47,9 +48,14 @@ type system struct {
 }
 
 var systems = map[string]func(ctx context.Context, o *options, dir string, s *system) error{
-	"scorerank": startScorerank,
-	"redis":     startRedis,
-	"postgres":  startPostgres,
+	"baseline": func(ctx context.Context, o *options, dir string, s *system) error {
+		return startScorerank(ctx, o.Baseline, dir, s)
+	},
+	"scorerank": func(ctx context.Context, o *options, dir string, s *system) error {
+		return startScorerank(ctx, o.Binary, dir, s)
+	},
+	"redis":    startRedis,
+	"postgres": startPostgres,
 }
 
 func main() {
@@ -67,6 +73,9 @@ func run(o *options) error {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
+	if o.Baseline != "" {
+		o.Systems = append([]string{"baseline"}, o.Systems...)
+	}
 	for i, spread := range o.Spreads {
 		var columns []column
 		for _, name := range o.Systems {

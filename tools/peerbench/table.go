@@ -15,7 +15,7 @@ import (
 )
 
 var (
-	titles = map[string]string{"scorerank": "scorerank", "redis": "Redis behind HTTP", "postgres": "PostgreSQL, bare"}
+	titles = map[string]string{"baseline": "scorerank, baseline", "scorerank": "scorerank", "redis": "Redis behind HTTP", "postgres": "PostgreSQL, bare"}
 	works  = []string{load.NewPlayers, load.Batches, load.Singles, load.Ranks, load.TopPages, load.AroundPages, load.BusyRanks}
 )
 

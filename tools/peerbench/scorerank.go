@@ -13,13 +13,13 @@ import (
 	"github.com/scorerank/scorerank/internal/load"
 )
 
-func startScorerank(ctx context.Context, o *options, dir string, s *system) error {
+func startScorerank(ctx context.Context, binary, dir string, s *system) error {
 	host, port, err := freeAddress()
 	if err != nil {
 		return err
 	}
 	address := &url.URL{Scheme: "http", Host: net.JoinHostPort(host, port)}
-	if err := s.start(ctx, exec.Command(o.Binary, "serve", "--data", dir, "--listen", address.Host), listening(address.Host)); err != nil {
+	if err := s.start(ctx, exec.Command(binary, "serve", "--data", dir, "--listen", address.Host), listening(address.Host)); err != nil {
 		return err
 	}
 	c, err := client.New(address.String(), client.Options{})
