@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"strconv"
@@ -18,6 +19,9 @@ import (
 var (
 	// ErrDenied means that the key is missing, wrong or not allowed to do this.
 	ErrDenied = errors.New("access denied")
+	// ErrStale means that a config is no longer the [Version] that a change was
+	// meant for. It is also an api.ErrConflict.
+	ErrStale = fmt.Errorf("%w: stale version", api.ErrConflict)
 	// ErrUnavailable means that the server failed, or could not be reached. A
 	// write may still have taken effect. Events are safe to send again.
 	ErrUnavailable = errors.New("server unavailable")
@@ -46,6 +50,8 @@ func (e *Error) Unwrap() error {
 		return api.ErrNotFound
 	case e.Status == http.StatusConflict:
 		return api.ErrConflict
+	case e.Status == http.StatusPreconditionFailed:
+		return ErrStale
 	case e.Status == http.StatusTooManyRequests:
 		return api.ErrOverloaded
 	case e.Status == http.StatusRequestTimeout, e.Status >= http.StatusInternalServerError:

@@ -7,9 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/sethvargo/go-retry"
@@ -29,6 +31,10 @@ type request struct {
 	query       url.Values
 	body        []byte
 	contentType string
+	// header holds any further headers.
+	header http.Header
+	// answered, if set, is shown the headers of a success.
+	answered func(http.Header)
 	// once marks a request that may do something else the second time. It is
 	// repeated only if the server is known to have turned it away.
 	once bool
@@ -105,6 +111,9 @@ func withRetries[T any](ctx context.Context, c *Client, r request, try retry.Ret
 
 func (c *Client) attempt(ctx context.Context, r request) (io.ReadCloser, error) {
 	address := c.base + r.path
+	if strings.HasSuffix(r.path, "z") {
+		address += "/" // Cloud Run keeps some paths that end in z for itself.
+	}
 	if len(r.query) > 0 {
 		address += "?" + r.query.Encode()
 	}
@@ -112,6 +121,7 @@ func (c *Client) attempt(ctx context.Context, r request) (io.ReadCloser, error) 
 	if err != nil {
 		return nil, err
 	}
+	maps.Copy(outgoing.Header, r.header)
 	if r.contentType != "" {
 		outgoing.Header.Set("Content-Type", r.contentType)
 	}
@@ -124,6 +134,9 @@ func (c *Client) attempt(ctx context.Context, r request) (io.ReadCloser, error) 
 	}
 	if response.StatusCode >= http.StatusMultipleChoices {
 		return nil, refusal(response)
+	}
+	if r.answered != nil {
+		r.answered(response.Header)
 	}
 	return response.Body, nil
 }

@@ -1,6 +1,7 @@
 package functions
 
 import (
+	"errors"
 	"net/http"
 
 	"github.com/scorerank/scorerank/api"
@@ -38,17 +39,20 @@ func (s *Server) addBoards() {
 	})
 
 	handle(s, route{
-		method: http.MethodPut, path: config, id: "putBoard", tag: tag, needs: administer, ownValidation: true,
+		method: http.MethodPut, path: config, id: "putBoard", tag: tag, needs: administer, ownValidation: true, versioned: true,
 		summary:     "Create or change a board",
 		description: "Putting the same config again succeeds. A name that ends in .* is a template.",
 		errors:      []int{http.StatusConflict},
 	}, func(c *call, in *putBoardInput) (api.BoardConfig, error) {
+		if err := checkBoard(c, in.Board); err != nil {
+			return api.BoardConfig{}, err
+		}
 		board, err := boards.PutBoard(c.ctx(), in.Board, in.Body)
 		return board.Config, err
 	})
 
 	handle(s, route{
-		method: http.MethodGet, path: config, id: "getBoard", tag: tag, needs: administer,
+		method: http.MethodGet, path: config, id: "getBoard", tag: tag, needs: administer, versioned: true,
 		summary: "Read a board's config, with its defaults",
 	}, func(c *call, in *boardInput) (api.BoardConfig, error) {
 		board, err := boards.Board(c.ctx(), in.Board)
@@ -59,9 +63,12 @@ func (s *Server) addBoards() {
 	})
 
 	handleRaw(s, route{
-		method: http.MethodDelete, path: config, id: "deleteBoard", tag: tag, needs: administer,
+		method: http.MethodDelete, path: config, id: "deleteBoard", tag: tag, needs: administer, versioned: true,
 		summary: "Delete a board", responses: noContent("The name is free. Maintenance frees the storage."),
 	}, func(c *call, in *boardInput) error {
+		if err := checkBoard(c, in.Board); err != nil {
+			return err
+		}
 		return c.noContent(boards.DeleteBoard(c.ctx(), in.Board))
 	})
 
@@ -78,4 +85,15 @@ func (s *Server) addBoards() {
 	}, func(c *call, in *boardInput) (api.SegmentList, error) {
 		return boards.Segments(c.ctx(), in.Board)
 	})
+}
+
+func checkBoard(c *call, name string) error {
+	holds := conditionOf(c.r).onBoard
+	board, err := c.server.pipeline.Boards.Board(c.ctx(), name)
+	if errors.Is(err, api.ErrNotFound) {
+		return holds(nil)
+	} else if err != nil {
+		return err
+	}
+	return holds(&board.Board)
 }

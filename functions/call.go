@@ -55,10 +55,10 @@ func (c *call) reply(value any) error {
 func (c *call) send(body []byte) {
 	header := c.w.Header()
 	header["Cache-Control"] = c.route.cacheControl
-	if c.route.cached {
+	if c.route.cached || c.route.versioned {
 		tag := entityTag(body)
 		header["Etag"] = []string{tag}
-		if holds(c.r.Header["If-None-Match"], tag) {
+		if c.route.cached && holds(c.r.Header["If-None-Match"], tag) {
 			c.w.WriteHeader(http.StatusNotModified)
 			return
 		}

@@ -47,17 +47,17 @@ func (s *Server) addCollections() {
 	})
 
 	handle(s, route{
-		method: http.MethodPut, path: config, id: "putCollection", tag: tag, needs: administer, ownValidation: true,
+		method: http.MethodPut, path: config, id: "putCollection", tag: tag, needs: administer, ownValidation: true, versioned: true,
 		summary:     "Create a collection or change its schema",
 		description: "A changed schema is built beside the old one, which answers until the switch.",
 		responses:   answers[indexing.Schema](s), errors: []int{http.StatusConflict},
 	}, func(c *call, in *putCollectionInput) (json.RawMessage, error) {
-		collection, err := collections.PutCollection(c.ctx(), in.Collection, in.Body)
+		collection, err := collections.PutCollectionIf(c.ctx(), in.Collection, in.Body, conditionOf(c.r).onCollection)
 		return collection.Config, err
 	})
 
 	handle(s, route{
-		method: http.MethodGet, path: config, id: "getCollection", tag: tag, needs: administer,
+		method: http.MethodGet, path: config, id: "getCollection", tag: tag, needs: administer, versioned: true,
 		summary: "Read a collection's schema", responses: answers[indexing.Schema](s),
 	}, func(c *call, in *collectionInput) (json.RawMessage, error) {
 		collection, err := collections.Describe(c.ctx(), in.Collection)
@@ -65,10 +65,10 @@ func (s *Server) addCollections() {
 	})
 
 	handleRaw(s, route{
-		method: http.MethodDelete, path: config, id: "deleteCollection", tag: tag, needs: administer,
+		method: http.MethodDelete, path: config, id: "deleteCollection", tag: tag, needs: administer, versioned: true,
 		summary: "Delete a collection", responses: noContent("The name is free. Maintenance frees the storage."),
 	}, func(c *call, in *collectionInput) error {
-		return c.noContent(collections.DeleteCollection(c.ctx(), in.Collection))
+		return c.noContent(collections.DeleteCollectionIf(c.ctx(), in.Collection, conditionOf(c.r).onCollection))
 	})
 
 	handleRaw(s, route{

@@ -42,6 +42,7 @@ var errorDescriptions = map[int]string{
 	http.StatusForbidden:             "The caller may not do this.",
 	http.StatusNotFound:              "What the request names does not exist.",
 	http.StatusConflict:              "What is stored does not allow this.",
+	http.StatusPreconditionFailed:    "The config is not as If-Match or If-None-Match requires. Read it again.",
 	http.StatusRequestEntityTooLarge: "The body is over a limit.",
 	http.StatusUnsupportedMediaType:  "The body's type or encoding is not supported.",
 	http.StatusUnprocessableEntity:   "Every event was rejected. The body lists the reasons.",
@@ -133,6 +134,9 @@ func (s *Server) operation(rt *route) huma.Operation {
 	}
 	if strings.Contains(rt.path, "{") || rt.tag == playersTag {
 		failures = append(failures, http.StatusNotFound)
+	}
+	if rt.versioned {
+		failures = append(failures, describeVersions(&op)...)
 	}
 	if rt.cached {
 		op.Responses["304"] = &huma.Response{Description: "The answer still has the ETag that If-None-Match names."}

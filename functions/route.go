@@ -21,6 +21,8 @@ type route struct {
 	needs        permission
 	// cached answers carry an ETag and may be reused.
 	cached bool
+	// versioned routes are those of a config: its ETag is a condition for changing it.
+	versioned bool
 	// long requests are exempt from Options.Timeout.
 	long bool
 	// openQuery leaves the checking of parameter names to the handler.

@@ -6,6 +6,7 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -128,7 +129,20 @@ func New(p *pipeline.Pipeline, options Options) *Server {
 }
 
 // ServeHTTP answers one request.
-func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.handler.ServeHTTP(w, r) }
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	s.handler.ServeHTTP(w, withoutSlashAfterZ(r))
+}
+
+// withoutSlashAfterZ lets a path that ends in z be written with a slash after
+// it, because Cloud Run keeps some such paths for itself.
+func withoutSlashAfterZ(r *http.Request) *http.Request {
+	if !strings.HasSuffix(r.URL.Path, "z/") {
+		return r
+	}
+	r = r.Clone(r.Context())
+	r.URL.Path, r.URL.RawPath = strings.TrimSuffix(r.URL.Path, "/"), strings.TrimSuffix(r.URL.RawPath, "/")
+	return r
+}
 
 // Close ends the requests that would not end by themselves: watches and
 // maintenance. Call it before http.Server's Shutdown, which waits for the rest.

@@ -31,10 +31,11 @@ func ConnContext(ctx context.Context, conn net.Conn) context.Context {
 }
 
 type watchInput struct {
-	Board   string `path:"board"`
-	Period  string `query:"period"`
-	Segment string `query:"segment"`
-	Limit   int    `query:"limit" minimum:"1" maximum:"1000"`
+	Board     string `path:"board"`
+	Period    string `query:"period"`
+	Segment   string `query:"segment"`
+	Limit     int    `query:"limit" minimum:"1" maximum:"1000"`
+	Heartbeat int    `query:"heartbeat" minimum:"1" maximum:"60" doc:"Send an event named heartbeat every so many seconds, for as long as the last page is known to be current."`
 }
 
 func (s *Server) addWatch() {
@@ -59,7 +60,7 @@ func (s *Server) watch(c *call, in *watchInput) error {
 		_ = conn.SetWriteBuffer(watchBuffer) // Otherwise a stall is only noticed later.
 	}
 	out := &streamWriter{call: c, media: mediaEventStream, patience: s.patience.stall}
-	quiet := time.NewTicker(heartbeat)
+	quiet := time.NewTicker(cmp.Or(time.Duration(in.Heartbeat)*time.Second, heartbeat))
 	defer quiet.Stop()
 	var sentEntries, sentEnd []byte
 	for {
@@ -84,7 +85,11 @@ func (s *Server) watch(c *call, in *watchInput) error {
 		select {
 		case <-current.replaced:
 		case <-quiet.C:
-			if out.started && out.send([]byte(":\n\n")) != nil {
+			beat := ":\n\n"
+			if in.Heartbeat > 0 && current.err == nil {
+				beat = "event: heartbeat\ndata\n\n"
+			}
+			if out.started && out.send([]byte(beat)) != nil {
 				return nil
 			}
 		case <-c.ctx().Done():

@@ -2,6 +2,7 @@ package indexing
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -33,6 +34,21 @@ func checkName(name string) error {
 // indexed starts a reindex, during which searches go on with the old schema.
 // Putting that one back cancels it, and putting the same again changes nothing.
 func (s *Service) PutCollection(ctx context.Context, name string, schema Schema) (api.Collection, error) {
+	return s.PutCollectionIf(ctx, name, schema, always)
+}
+
+func always(*Schema) error { return nil }
+
+func (c *Collection) schemaOrNil() *Schema {
+	if c == nil {
+		return nil
+	}
+	return &c.Schema
+}
+
+// PutCollectionIf is PutCollection, unless holds returns an error. It is called
+// inside the transaction with the current schema, or nil if there is none.
+func (s *Service) PutCollectionIf(ctx context.Context, name string, schema Schema, holds func(current *Schema) error) (api.Collection, error) {
 	if err := checkName(name); err != nil {
 		return api.Collection{}, err
 	}
@@ -44,12 +60,22 @@ func (s *Service) PutCollection(ctx context.Context, name string, schema Schema)
 	} else if len(encoded) > maxSchemaBytes {
 		return api.Collection{}, invalid("the schema has %d bytes, over the limit of %d", len(encoded), maxSchemaBytes)
 	}
+	held := false // A commit that reports failure may have landed.
 	err := s.store.Transact(ctx, func(tx *store.Tx) error {
 		c, err := s.load(tx.Snapshot, name)
-		if isNotFound(err) {
-			return create(tx, name, schema)
-		} else if err != nil || sameSchema(c.Schema, schema) {
+		if err != nil && !isNotFound(err) {
 			return err
+		}
+		same := c != nil && sameSchema(c.Schema, schema)
+		if held && same {
+			return nil
+		}
+		if err := holds(c.schemaOrNil()); err != nil || same {
+			return err
+		}
+		held = true
+		if c == nil {
+			return create(tx, name, schema)
 		}
 		return s.change(tx, c, schema)
 	})
@@ -152,13 +178,23 @@ func (s *Service) Reindex(ctx context.Context, name string) (api.Reindex, error)
 
 // DeleteCollection takes effect at once, and [Service.Maintain] frees the records.
 func (s *Service) DeleteCollection(ctx context.Context, name string) error {
+	return s.DeleteCollectionIf(ctx, name, always)
+}
+
+// DeleteCollectionIf is DeleteCollection, with a condition like that of [Service.PutCollectionIf].
+func (s *Service) DeleteCollectionIf(ctx context.Context, name string, holds func(current *Schema) error) error {
 	var deleting []byte // A commit that reports failure may have landed.
 	return s.store.Transact(ctx, func(tx *store.Tx) error {
 		c, err := s.load(tx.Snapshot, name)
 		switch {
 		case deleting != nil && (isNotFound(err) || err == nil && !bytes.Equal(deleting, c.def.Incarnation)):
 			return nil
+		case isNotFound(err):
+			return cmp.Or(holds(nil), err)
 		case err != nil:
+			return err
+		}
+		if err := holds(&c.Schema); err != nil {
 			return err
 		}
 		def := c.def

@@ -1,0 +1,84 @@
+package functions
+
+import (
+	stdjson "encoding/json"
+	"fmt"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/go-json-experiment/json"
+
+	"github.com/scorerank/scorerank/api"
+	"github.com/scorerank/scorerank/indexing"
+)
+
+// condition is what a request asks of the config that it changes.
+type condition struct{ ifMatch, ifNoneMatch []string }
+
+func conditionOf(r *http.Request) condition {
+	return condition{r.Header["If-Match"], r.Header["If-None-Match"]}
+}
+
+func (c condition) onBoard(current *api.Board) error {
+	if current == nil {
+		return c.onAbsent("board")
+	}
+	if current.Template != "" {
+		c.ifNoneMatch = nil // It has no config of its own yet.
+	}
+	body, err := json.Marshal(&current.Config, encoding)
+	if err != nil {
+		return fmt.Errorf("encoding the board's config: %w", err)
+	}
+	return c.onPresent("board", body)
+}
+
+func (c condition) onCollection(current *indexing.Schema) error {
+	if current == nil {
+		return c.onAbsent("collection")
+	}
+	body, err := stdjson.Marshal(current)
+	if err == nil {
+		body, err = json.Marshal(stdjson.RawMessage(body), encoding)
+	}
+	if err != nil {
+		return fmt.Errorf("encoding the collection's schema: %w", err)
+	}
+	return c.onPresent("collection", body)
+}
+
+func (c condition) onAbsent(what string) error {
+	if c.ifMatch != nil {
+		return newProblem(http.StatusPreconditionFailed, "the %s has been deleted since its config was read", what)
+	}
+	return nil
+}
+
+// onPresent takes the config as a GET would answer it, less the final newline.
+func (c condition) onPresent(what string, body []byte) error {
+	switch tag := entityTag(append(body, '\n')); {
+	case c.ifMatch != nil && !holds(c.ifMatch, tag):
+		return newProblem(http.StatusPreconditionFailed, "the %s's config has changed since it was read; read it again", what)
+	case holds(c.ifNoneMatch, tag):
+		return newProblem(http.StatusPreconditionFailed, "the %s exists already", what)
+	}
+	return nil
+}
+
+// describeVersions documents a versioned route, and returns the statuses that it adds.
+func describeVersions(op *huma.Operation) []int {
+	header := func(name, description string) *huma.Param {
+		return &huma.Param{Name: name, In: "header", Description: description, Schema: &huma.Schema{Type: huma.TypeString}}
+	}
+	if ok := op.Responses["200"]; ok != nil {
+		ok.Headers = map[string]*huma.Param{"ETag": {Description: "The config's version, for If-Match.", Schema: &huma.Schema{Type: huma.TypeString}}}
+	}
+	if op.Method == http.MethodGet {
+		return nil
+	}
+	op.Parameters = append(op.Parameters, header("If-Match", "Go ahead only if the config still has this ETag."))
+	if op.Method == http.MethodPut {
+		op.Parameters = append(op.Parameters, header("If-None-Match", "With *, only create."))
+	}
+	return []int{http.StatusPreconditionFailed}
+}
