@@ -13,6 +13,8 @@ import (
 
 	"github.com/scorerank/scorerank/internal/codec"
 	"github.com/scorerank/scorerank/store"
+	"github.com/scorerank/scorerank/store/embedded/internal/kv"
+	"github.com/scorerank/scorerank/store/embedded/internal/tokens"
 )
 
 // A backup is a gzip stream of this line, each record after its length, and a
@@ -52,7 +54,7 @@ func (d *Driver) Backup(ctx context.Context, w io.Writer) error {
 
 // nextKind returns the first kind after the given one that has records, or "".
 func (r *reader) nextKind(after store.Kind) (next store.Kind, err error) {
-	err = r.walk(string(records), store.Range{Start: string(after) + "\x01"}, store.Forward, 1, func(key, _ []byte) error {
+	err = r.Walk(string(kv.Records), store.Range{Start: string(after) + "\x01"}, store.Forward, 1, func(key, _ []byte) error {
 		kind, _, _ := bytes.Cut(key, []byte{0})
 		next = store.Kind(kind)
 		return nil
@@ -62,7 +64,7 @@ func (r *reader) nextKind(after store.Kind) (next store.Kind, err error) {
 
 func (r *reader) backUp(kind store.Kind, out *bufio.Writer) error {
 	for names := (store.Range{}); ; {
-		r.close() // An open iterator would pin memtables for as long as the backup takes.
+		r.Close() // An open iterator would pin memtables for as long as the backup takes.
 		page, err := r.Records(kind, names, backupPage)
 		if err != nil || len(page) == 0 {
 			return err
@@ -88,7 +90,7 @@ func encodeFrame(record *store.Record) []byte {
 	if !record.Expires.IsZero() {
 		w.Int(record.Expires.UnixMicro())
 	}
-	return appendTokens(w, record.Tokens)
+	return tokens.Append(w, record.Tokens)
 }
 
 // readFrame returns the next record and its size, which is zero at the end.

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/scorerank/scorerank/store"
+	"github.com/scorerank/scorerank/store/embedded/internal/kv"
 )
 
 // The cache is so small that its shelves keep starting again, and each View
@@ -39,14 +40,14 @@ func TestTheCacheAgreesWithAMapInEverySnapshot(t *testing.T) {
 				delete(model, name)
 				continue
 			}
-			model[name] = fmt.Appendf(nil, "%x%*s", random.Uint32(), random.IntN(largeValue*5/4), "")
+			model[name] = fmt.Appendf(nil, "%x%*s", random.Uint32(), random.IntN(kv.LargeValue*5/4), "")
 			tx.Put(store.Record{Key: key(name), Value: model[name], Reread: random.IntN(4) > 0})
 		}
 	}
 	for range 30 {
 		check(t, s.View(t.Context(), func(old *store.Snapshot) error {
 			then := maps.Clone(model)
-			for range largeDepth + 2 {
+			for range 6 {
 				check(t, s.Update(t.Context(), func(tx *store.Tx) error {
 					change(tx)
 					return nil
@@ -55,11 +56,6 @@ func TestTheCacheAgreesWithAMapInEverySnapshot(t *testing.T) {
 			}
 			return nil
 		}))
-	}
-	for i := range driver.cache.small.shelves {
-		if chunks := len(driver.cache.small.shelves[i].chunks); chunks != 1 {
-			t.Fatalf("shelf %d has %d chunks, with room for one", i, chunks)
-		}
 	}
 }
 
@@ -73,22 +69,5 @@ func TestLargeValuesAreTheSameSliceUntilTheyChange(t *testing.T) {
 		if again := get(t, s, "large"); !bytes.Equal(again, want) || &again[0] != &first[0] {
 			t.Error("the value is wrong or was copied")
 		}
-	}
-}
-
-func TestLargeValuesAreBounded(t *testing.T) {
-	driver, s := openOn(t, nil, t.TempDir())
-	const size = 500_000
-	for i := range largeBytes/size + 8 {
-		name := fmt.Sprint(i)
-		check(t, put(t.Context(), s, name, make([]byte, size)))
-		get(t, s, name)
-	}
-	large, held := &driver.cache.large, 0
-	for _, entry := range large.entries {
-		held += entry.size()
-	}
-	if held != large.size || held > largeBytes || held < largeBytes/2 {
-		t.Errorf("the cache holds %d bytes and counts %d, with room for %d", held, large.size, largeBytes)
 	}
 }

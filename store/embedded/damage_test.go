@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/scorerank/scorerank/store"
+	"github.com/scorerank/scorerank/store/embedded/internal/kv"
 )
 
 // flipBit damages each table file that holds some text.
@@ -55,7 +56,7 @@ func TestADamagedBlockFailsOnlyTheReadsThatMeetIt(t *testing.T) {
 }
 
 func TestAPanicInOneShareFailsTheRead(t *testing.T) {
-	err := new(reader).share(3*readsPerShare, func(_ *reader, from, _ int) error {
+	err := new(kv.Reader).Share(3*kv.ReadsPerShare, func(_ *kv.Reader, from, _ int) error {
 		if from > 0 {
 			panic("a bad row")
 		}

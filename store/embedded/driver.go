@@ -12,6 +12,10 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/scorerank/scorerank/store"
+	"github.com/scorerank/scorerank/store/embedded/internal/cache"
+	"github.com/scorerank/scorerank/store/embedded/internal/disk"
+	"github.com/scorerank/scorerank/store/embedded/internal/kv"
+	"github.com/scorerank/scorerank/store/embedded/internal/tokens"
 )
 
 const (
@@ -35,16 +39,16 @@ type Options struct {
 	Logger *slog.Logger
 
 	files vfs.FS
-	sizes segmentSizes
+	sizes tokens.Sizes
 }
 
 // Driver is a [store.Driver] on a folder.
 type Driver struct {
 	db    *pebble.DB
 	lock  *pebble.Lock
-	disk  *disk
-	cache *cache
-	sizes segmentSizes
+	disk  *disk.Disk
+	cache *cache.Cache
+	sizes tokens.Sizes
 
 	// turn is held from a transaction's first read until its writes are applied.
 	turn chan struct{}
@@ -73,21 +77,27 @@ func open(dir string, options Options) (*Driver, error) {
 	if err != nil {
 		return nil, err
 	}
-	disk := newDisk(options.files, dir, logger)
+	files := disk.New(options.files, dir, logger)
 	cacheBytes := cmp.Or(options.CacheBytes, defaultCacheBytes)
 	recordBytes, filterBytes := cacheBytes*3/5, cacheBytes/20
-	db, err := pebble.Open(dir, pebbleOptions(disk, lock, cacheBytes-recordBytes-filterBytes, logger))
+	db, err := pebble.Open(dir, pebbleOptions(files, lock, cacheBytes-recordBytes-filterBytes, logger))
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("opening the data folder %s: %w", dir, err), lock.Close())
 	}
-	disk.patient.Store(true)
-	d := &Driver{db: db, lock: lock, disk: disk, cache: newCache(recordBytes, filterBytes), turn: make(chan struct{}, 1)}
-	d.sizes = cmp.Or(options.sizes, defaultSegmentSizes)
+	files.Patient.Store(true)
+	d := &Driver{db: db, lock: lock, disk: files, cache: cache.New(recordBytes, filterBytes), turn: make(chan struct{}, 1)}
+	d.sizes = cmp.Or(options.sizes, tokens.DefaultSizes)
 	d.synced = newVersion(db, 0)
 	d.last = &commit{done: make(chan struct{})}
 	close(d.last.done)
 	go d.learnKeys()
 	return d, nil
+}
+
+func (d *Driver) learnKeys() {
+	d.cache.LearnKeys(func(read func(*kv.Reader) error) error {
+		return d.view(context.Background(), func(r *reader) error { return read(&r.Reader) })
+	})
 }
 
 // BucketSize returns 128.
@@ -108,8 +118,8 @@ func (d *Driver) view(ctx context.Context, read func(*reader) error) error {
 	}
 	defer d.running.Done()
 	defer v.release()
-	r := &reader{ctx: ctx, source: v.snapshot, cache: d.cache, number: v.number, scans: &v.scans}
-	defer r.close()
+	r := &reader{Reader: kv.Reader{Context: ctx, Source: v.snapshot}, cache: d.cache, number: v.number, scans: &v.scans}
+	defer r.Close()
 	return read(r)
 }
 
@@ -132,7 +142,19 @@ func (d *Driver) Close() error {
 	select {
 	case err := <-closed:
 		return err
-	case <-d.disk.stalled():
-		return d.disk.errFull()
+	case <-d.disk.Stalled():
+		return d.disk.ErrFull()
 	}
+}
+
+// acquire holds the synced version, and counts the caller as running.
+func (d *Driver) acquire() (*version, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.closed {
+		return nil, errClosed
+	}
+	d.running.Add(1)
+	d.synced.holders.Add(1)
+	return d.synced, nil
 }

@@ -19,6 +19,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/scorerank/scorerank/store"
+	"github.com/scorerank/scorerank/store/embedded/internal/disk"
 )
 
 const folder = "data/scorerank"
@@ -115,11 +116,11 @@ func TestANearlyFullDiskRefusesWritesUntilThereIsRoom(t *testing.T) {
 	_, s := openOn(t, files, folder)
 	check(t, put(t.Context(), s, "before", []byte("v")))
 
-	files.free.Store(reserveBytes - 1)
-	time.Sleep(2 * roomInterval)
+	files.free.Store(disk.ReserveBytes - 1)
+	time.Sleep(2 * disk.RoomInterval)
 	wantFull(t, put(t.Context(), s, "refused", []byte("v")))
 
-	files.free.Store(reserveBytes)
+	files.free.Store(disk.ReserveBytes)
 	check(t, putOnceThereIsRoom(t.Context(), s, "after"))
 	if names := stored(t, s); !names["before"] || names["refused"] || !names["after"] {
 		t.Errorf("the store holds %v", names)
@@ -164,7 +165,7 @@ func wantFull(t *testing.T, err error) {
 
 func putOnceThereIsRoom(ctx context.Context, s *store.Store, name string) error {
 	return store.Retry(ctx, func(ctx context.Context) error {
-		time.Sleep(roomInterval)
+		time.Sleep(disk.RoomInterval)
 		return put(ctx, s, name, []byte("v"))
 	})
 }

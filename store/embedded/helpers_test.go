@@ -8,12 +8,13 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/scorerank/scorerank/store"
+	"github.com/scorerank/scorerank/store/embedded/internal/tokens"
 )
 
 const kind store.Kind = "Thing"
 
 // tinySegments are built, merged and rebuilt within a few commits.
-var tinySegments = segmentSizes{least: 60, full: 4000}
+var tinySegments = tokens.Sizes{Least: 60, Full: 4000}
 
 func key(name string) store.Key { return store.Key{Kind: kind, Name: name} }
 

@@ -11,6 +11,8 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/scorerank/scorerank/store"
+	"github.com/scorerank/scorerank/store/embedded/internal/kv"
+	"github.com/scorerank/scorerank/store/embedded/internal/tokens"
 )
 
 // tagged is the model of a token index: the tokens of each name.
@@ -76,7 +78,7 @@ func TestMatchIsExactWhileSegmentsComeAndGo(t *testing.T) {
 				hits += before.compare(t, snapshot, random) + before.compare(t, snapshot, random)
 				return nil
 			}))
-			c, _ := inspect(t, driver)
+			c := inspect(t, driver)
 			mostSegments = max(mostSegments, len(c.segments))
 		}
 	}
@@ -87,7 +89,7 @@ func TestMatchIsExactWhileSegmentsComeAndGo(t *testing.T) {
 
 func TestMatchIsExactOverSegmentsThatReadersShare(t *testing.T) {
 	driver, s := openOn(t, vfs.NewMem(), folder)
-	driver.sizes = segmentSizes{least: 1, full: 1}
+	driver.sizes = tokens.Sizes{Least: 1, Full: 1}
 	random, m := rand.New(rand.NewPCG(7, 8)), tagged{}
 	for range 100 {
 		m.change(t, s, random, 0)
@@ -99,7 +101,7 @@ func TestMatchIsExactOverSegmentsThatReadersShare(t *testing.T) {
 		}
 		return nil
 	}))
-	if c, _ := inspect(t, driver); hits < 500 || len(c.segments) <= 2*readsPerShare {
+	if c := inspect(t, driver); hits < 500 || len(c.segments) <= 2*kv.ReadsPerShare {
 		t.Errorf("the test saw %d hits and %d segments", hits, len(c.segments))
 	}
 }
@@ -110,12 +112,12 @@ func TestDeletingEveryRecordFreesTheSegments(t *testing.T) {
 	for range 200 {
 		m.change(t, s, random, 0)
 	}
-	_, before := inspect(t, driver)
+	before := inspect(t, driver).rows
 	for _, name := range slices.Sorted(maps.Keys(m)) {
 		check(t, s.Update(t.Context(), func(tx *store.Tx) error { tx.Delete(key(name)); return nil }))
 	}
 	// A commit rebuilds from the state before it, so the last row lingers.
-	if _, after := inspect(t, driver); before < 50 || after > 6 {
+	if after := inspect(t, driver).rows; before < 50 || after > 6 {
 		t.Errorf("segments had %d Pebble rows, and still have %d", before, after)
 	}
 }
@@ -125,19 +127,32 @@ func TestUnchangedTokensAreNotIndexedAgain(t *testing.T) {
 	for value := range byte(3) {
 		check(t, put(t.Context(), s, "a", []byte{value}))
 	}
-	if c, _ := inspect(t, driver); c.lastStamp != 1 {
-		t.Errorf("%d token lists were written", c.lastStamp)
+	if c := inspect(t, driver); c.lastStamp != kv.Ordered(1) {
+		t.Errorf("%x token lists were written", c.lastStamp)
 	}
 }
 
-// inspect returns the catalog, and the number of Pebble rows in segments.
-func inspect(t *testing.T, driver *Driver) (c *catalog, rows int) {
+// index is what the token index has in Pebble.
+type index struct {
+	segments map[string]bool
+	// rows counts the Pebble rows of all segments.
+	rows      int
+	lastStamp string
+}
+
+func inspect(t *testing.T, driver *Driver) index {
 	t.Helper()
-	check(t, driver.view(t.Context(), func(r *reader) (err error) {
-		if c, err = r.catalog(kind); err != nil {
-			return err
-		}
-		return r.walk(segments.prefix(kind), store.Range{}, store.Forward, math.MaxInt, func(_, _ []byte) error { rows++; return nil })
+	found := index{segments: map[string]bool{}}
+	check(t, driver.view(t.Context(), func(r *reader) error {
+		check(t, r.Walk(kv.TokenLists.Prefix(kind), store.Range{}, store.Backward, 1, func(stamp, _ []byte) error {
+			found.lastStamp = string(stamp)
+			return nil
+		}))
+		return r.Walk(kv.Segments.Prefix(kind), store.Range{}, store.Forward, math.MaxInt, func(key, _ []byte) error {
+			found.segments[string(key[:8])] = true
+			found.rows++
+			return nil
+		})
 	}))
-	return c, rows
+	return found
 }

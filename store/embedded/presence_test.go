@@ -3,10 +3,13 @@ package embedded
 import (
 	"fmt"
 	"log/slog"
+	"math"
 	"runtime"
 	"testing"
 
 	"github.com/scorerank/scorerank/store"
+	"github.com/scorerank/scorerank/store/embedded/internal/cache"
+	"github.com/scorerank/scorerank/store/embedded/internal/kv"
 )
 
 // reopenWithRecords returns a driver whose filter has to learn of records "0" and up.
@@ -29,7 +32,7 @@ func reopenWithRecords(t *testing.T, count int, cacheBytes int64) (*Driver, *sto
 }
 
 func TestTheFilterHidesNoRecord(t *testing.T) {
-	const count = 2*learningPage + 5
+	const count = 20_005 // Over two pages of learning.
 	for _, c := range []struct {
 		name       string
 		cacheBytes int64
@@ -44,7 +47,7 @@ func TestTheFilterHidesNoRecord(t *testing.T) {
 				if (i%50 == 0 || !testing.Short()) && get(t, s, fmt.Sprint(i)) == nil {
 					t.Fatalf("record %d is missing", i)
 				}
-				if driver.cache.present.absent(driver.cache.digest(key(fmt.Sprint("absent ", i)))) {
+				if knows(t, driver, fmt.Sprint("absent ", i)) {
 					spared++
 				}
 			}
@@ -58,14 +61,19 @@ func TestTheFilterHidesNoRecord(t *testing.T) {
 	}
 }
 
+// knows says whether the cache answers for a record without Pebble.
+func knows(t *testing.T, driver *Driver, name string) bool {
+	missing, err := driver.cache.Get(new(kv.Reader), math.MaxInt64, []store.Key{key(name)}, make([]kv.Head, 1))
+	check(t, err)
+	return len(missing) == 0
+}
+
 func TestAnOldViewSeesARecordThatWasDeletedBeforeTheFilterLearntOfIt(t *testing.T) {
 	driver, s := reopenWithRecords(t, 1, 1<<20)
-	filter := &driver.cache.present
-	for !filter.complete.Load() {
+	for !knows(t, driver, "absent") {
 		runtime.Gosched()
 	}
-	filter.complete.Store(false)
-	clear(filter.words)
+	driver.cache = cache.New(1<<20, 1<<10)
 	check(t, s.View(t.Context(), func(old *store.Snapshot) error {
 		check(t, s.Update(t.Context(), func(tx *store.Tx) error {
 			tx.Delete(key("0"))
@@ -73,8 +81,8 @@ func TestAnOldViewSeesARecordThatWasDeletedBeforeTheFilterLearntOfIt(t *testing.
 		}))
 		driver.learnKeys()
 		value, err := old.Get(key("0"))
-		if value == nil || !filter.complete.Load() {
-			t.Errorf("the old view has %q, and the filter is complete: %t", value, filter.complete.Load())
+		if complete := knows(t, driver, "absent"); value == nil || !complete {
+			t.Errorf("the old view has %q, and the filter is complete: %t", value, complete)
 		}
 		return err
 	}))

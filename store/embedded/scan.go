@@ -1,45 +1,22 @@
 package embedded
 
 import (
-	"github.com/cockroachdb/pebble/v2"
-
 	"github.com/scorerank/scorerank/store"
+	"github.com/scorerank/scorerank/store/embedded/internal/cache"
+	"github.com/scorerank/scorerank/store/embedded/internal/kv"
+	"github.com/scorerank/scorerank/store/embedded/internal/tokens"
 )
 
-// usualPage caps what is allocated on the word of a limit.
+// usualPage is the most rows that a scan makes room for before it has found them.
 const usualPage = 128
 
-// walk visits up to limit rows of a range, each with its key past the prefix.
-func (r *reader) walk(prefix string, within store.Range, direction store.Direction, limit int,
-	visit func(key, value []byte) error,
-) error {
-	iter, err := r.iterator(bounds(prefix, within))
-	if err != nil {
-		return err
-	}
-	step, then := (*pebble.Iterator).First, (*pebble.Iterator).Next
-	if direction == store.Backward {
-		step, then = (*pebble.Iterator).Last, (*pebble.Iterator).Prev
-	}
-	for ; limit > 0 && step(iter); step, limit = then, limit-1 {
-		value, err := iter.ValueAndErr()
-		if err == nil {
-			err = visit(iter.Key()[len(prefix):], value)
-		}
-		if err != nil {
-			return unavailable(err)
-		}
-	}
-	return unavailable(iter.Error())
-}
-
 func (r *reader) Scan(kind store.Kind, within store.Range, direction store.Direction, limit int) ([]store.Row, error) {
-	asked := scanQuery{kind, within, direction, limit}
-	if rows, known := r.scans.get(asked); known {
+	asked := cache.Scan{Kind: kind, Within: within, Direction: direction, Limit: limit}
+	if rows, known := r.scans.Get(asked); known {
 		return r.fill(kind, rows)
 	}
 	rows := make([]store.Row, 0, min(limit, usualPage))
-	err := r.walk(orders.prefix(kind), within, direction, limit, func(order, name []byte) error {
+	err := r.Walk(kv.Orders.Prefix(kind), within, direction, limit, func(order, name []byte) error {
 		both := string(order) + string(name) // One allocation serves the two.
 		rows = append(rows, store.Row{Order: both[:len(order)], Name: both[len(order):]})
 		return nil
@@ -47,12 +24,12 @@ func (r *reader) Scan(kind store.Kind, within store.Range, direction store.Direc
 	if err != nil {
 		return nil, err
 	}
-	r.scans.offer(asked, rows)
+	r.scans.Offer(asked, rows)
 	return r.fill(kind, rows)
 }
 
 func (r *reader) Orders(kind store.Kind, within store.Range, limit int) (found []string, err error) {
-	err = r.walk(orders.prefix(kind), within, store.Forward, limit, func(order, _ []byte) error {
+	err = r.Walk(kv.Orders.Prefix(kind), within, store.Forward, limit, func(order, _ []byte) error {
 		found = append(found, string(order))
 		return nil
 	})
@@ -60,23 +37,23 @@ func (r *reader) Orders(kind store.Kind, within store.Range, limit int) (found [
 }
 
 func (r *reader) Count(kind store.Kind, within store.Range) (count int64, err error) {
-	iter, err := r.iterator(bounds(orders.prefix(kind), within))
+	iter, err := r.Iterator(kv.Bounds(kv.Orders.Prefix(kind), within))
 	if err != nil {
 		return 0, err
 	}
 	for valid := iter.First(); valid; valid = iter.Next() {
 		count++
 	}
-	return count, unavailable(iter.Error())
+	return count, kv.Unavailable("counting orders", iter.Error())
 }
 
 func (r *reader) Records(kind store.Kind, names store.Range, limit int) (found []store.Record, err error) {
 	var stamps []uint64
-	err = r.walk(records.prefix(kind), names, store.Forward, limit, func(name, stored []byte) error {
-		h, expires, err := decodeHead(r.keep(stored))
-		stamps = append(stamps, h.stamp)
+	err = r.Walk(kv.Records.Prefix(kind), names, store.Forward, limit, func(name, stored []byte) error {
+		h, expires, err := kv.DecodeHead(r.Keep(stored))
+		stamps = append(stamps, h.Stamp)
 		key := store.Key{Kind: kind, Name: string(name)}
-		found = append(found, store.Record{Key: key, Value: h.value, Order: string(h.order), Expires: expires})
+		found = append(found, store.Record{Key: key, Value: h.Value, Order: string(h.Order), Expires: expires})
 		return err
 	})
 	if err != nil {
@@ -86,9 +63,49 @@ func (r *reader) Records(kind store.Kind, names store.Range, limit int) (found [
 		if stamp == 0 {
 			continue
 		}
-		if found[i].Tokens, err = r.tokens(kind, stamp); err != nil {
+		if found[i].Tokens, err = tokens.Of(&r.Reader, kind, stamp); err != nil {
 			return nil, err
 		}
 	}
 	return found, nil
+}
+
+func (r *reader) Match(kind store.Kind, wanted []string, names store.Range, limit int) ([]store.Row, error) {
+	if len(wanted) == 0 {
+		return r.list(kind, names, limit)
+	}
+	found, err := tokens.Find(&r.Reader, kind, wanted, names)
+	if err != nil {
+		return nil, err
+	}
+	var rows []store.Row
+	for len(rows) < limit {
+		candidates, err := found.Take(&r.Reader, min(limit-len(rows), store.MaxLookup))
+		if err != nil || len(candidates) == 0 {
+			return rows, err
+		}
+		keys := make([]store.Key, len(candidates))
+		for i, c := range candidates {
+			keys[i] = store.Key{Kind: kind, Name: c.Name}
+		}
+		heads, err := r.heads(keys)
+		if err != nil {
+			return nil, err
+		}
+		for i, c := range candidates {
+			if heads[i].Stamp == c.Stamp {
+				rows = append(rows, store.Row{Name: c.Name, Value: heads[i].Value})
+			}
+		}
+	}
+	return rows, nil
+}
+
+func (r *reader) list(kind store.Kind, names store.Range, limit int) (rows []store.Row, err error) {
+	err = r.Walk(kv.Records.Prefix(kind), names, store.Forward, limit, func(name, stored []byte) error {
+		h, _, err := kv.DecodeHead(r.Keep(stored))
+		rows = append(rows, store.Row{Name: string(name), Value: h.Value})
+		return err
+	})
+	return rows, err
 }

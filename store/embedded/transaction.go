@@ -6,6 +6,8 @@ import (
 	"github.com/cockroachdb/pebble/v2"
 
 	"github.com/scorerank/scorerank/store"
+	"github.com/scorerank/scorerank/store/embedded/internal/kv"
+	"github.com/scorerank/scorerank/store/embedded/internal/tokens"
 )
 
 // transaction is a reader that remembers its lookups, so that replacing a
@@ -17,7 +19,7 @@ type transaction struct {
 
 type lookup struct {
 	keys  []store.Key
-	heads []head
+	heads []kv.Head
 }
 
 func (t *transaction) Get(keys []store.Key) ([][]byte, error) {
@@ -30,12 +32,12 @@ func (t *transaction) Get(keys []store.Key) ([][]byte, error) {
 }
 
 // replaced returns the head that each write replaces.
-func (t *transaction) replaced(writes []store.Write) ([]head, error) {
+func (t *transaction) replaced(writes []store.Write) ([]kv.Head, error) {
 	positions := make(map[store.Key]int, len(writes))
 	for i := range writes {
 		positions[writes[i].Key] = i
 	}
-	old, known := make([]head, len(writes)), make([]bool, len(writes))
+	old, known := make([]kv.Head, len(writes)), make([]bool, len(writes))
 	for _, l := range t.lookups {
 		for i, key := range l.keys {
 			if at, written := positions[key]; written {
@@ -58,39 +60,39 @@ func (t *transaction) replaced(writes []store.Write) ([]head, error) {
 
 // batch turns writes into changes of records and of their index rows. It also
 // returns the stamp of each write's tokens.
-func (t *transaction) batch(db *pebble.DB, sizes segmentSizes, writes []store.Write) (*pebble.Batch, []uint64, error) {
+func (t *transaction) batch(db *pebble.DB, sizes tokens.Sizes, writes []store.Write) (*pebble.Batch, []uint64, error) {
 	old, err := t.replaced(writes)
 	if err != nil {
 		return nil, nil, err
 	}
-	c := newChanges()
-	defer c.recycle()
-	tokens := tokenWriter{reader: &t.reader, changes: c, sizes: sizes, catalogs: map[store.Kind]*catalog{}}
+	c := kv.NewChanges()
+	defer c.Recycle()
+	index := tokens.NewWriter(&t.Reader, c, sizes)
 	stamps := make([]uint64, len(writes))
 	for i := range writes {
-		if stamps[i], err = tokens.write(&writes[i], old[i].stamp); err != nil {
+		if stamps[i], err = index.Write(&writes[i], old[i].Stamp); err != nil {
 			return nil, nil, err
 		}
-		c.record(&writes[i], stamps[i], old[i])
+		changeRecord(c, &writes[i], stamps[i], old[i])
 	}
-	tokens.finish()
-	batch, err := c.batch(db)
+	index.Finish()
+	batch, err := c.Batch(db)
 	return batch, stamps, err
 }
 
-func (c *changes) record(w *store.Write, stamp uint64, old head) {
-	if len(old.order) > 0 && string(old.order) != w.Order {
-		// The best players move most, and tombstones would pile up on the top page.
-		c.add(opUnset, append(orders.appendKey(c.key[:0], w.Kind, ""), old.order...), nil)
+func changeRecord(c *kv.Changes, w *store.Write, stamp uint64, old kv.Head) {
+	if len(old.Order) > 0 && string(old.Order) != w.Order {
+		// Not Delete: the best players move most, and its tombstones would pile up on the top page.
+		c.Unset(append(kv.Orders.AppendKey(c.Key[:0], w.Kind, ""), old.Order...))
 	}
 	if w.Value == nil {
-		if old.value != nil {
-			c.delete(records.appendKey(c.key[:0], w.Kind, w.Name))
+		if old.Value != nil {
+			c.Delete(kv.Records.AppendKey(c.Key[:0], w.Kind, w.Name))
 		}
 		return
 	}
-	c.set(records.appendKey(c.key[:0], w.Kind, w.Name), appendHead(c.newValue(), w, stamp))
-	if w.Order != "" && w.Order != string(old.order) {
-		c.set(orders.appendKey(c.key[:0], w.Kind, w.Order), append(c.value[:0], w.Name...))
+	c.Set(kv.Records.AppendKey(c.Key[:0], w.Kind, w.Name), kv.AppendHead(c.NewValue(), w, stamp))
+	if w.Order != "" && w.Order != string(old.Order) {
+		c.Set(kv.Orders.AppendKey(c.Key[:0], w.Kind, w.Order), append(c.NewValue()[:0], w.Name...))
 	}
 }

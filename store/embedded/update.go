@@ -8,6 +8,7 @@ import (
 	"github.com/cockroachdb/pebble/v2"
 
 	"github.com/scorerank/scorerank/store"
+	"github.com/scorerank/scorerank/store/embedded/internal/kv"
 )
 
 // commit is one transaction's way to the disk.
@@ -27,11 +28,11 @@ func (d *Driver) Update(ctx context.Context, decide func(store.Reader) ([]store.
 		return err
 	}
 	defer d.running.Done()
-	stalled := d.disk.stalled()
+	stalled := d.disk.Stalled()
 	select {
 	case d.turn <- struct{}{}:
 	case <-stalled:
-		return d.disk.errFull()
+		return d.disk.ErrFull()
 	case <-ctx.Done():
 		return ctx.Err()
 	}
@@ -43,7 +44,7 @@ func (d *Driver) Update(ctx context.Context, decide func(store.Reader) ([]store.
 	case <-c.done:
 		return c.err
 	case <-stalled:
-		return d.disk.errFull()
+		return d.disk.ErrFull()
 	case <-ctx.Done():
 		return ctx.Err()
 	}
@@ -71,13 +72,13 @@ func (d *Driver) takeTurn(ctx context.Context, decide func(store.Reader) ([]stor
 			<-d.turn
 		}
 	}()
-	tx := &transaction{reader: reader{ctx: ctx, source: d.db, cache: d.cache, number: d.last.number}}
-	defer tx.close()
+	tx := &transaction{reader: reader{Reader: kv.Reader{Context: ctx, Source: d.db}, cache: d.cache, number: d.last.number}}
+	defer tx.Close()
 	writes, err := decide(tx)
 	if err != nil || len(writes) == 0 {
 		return d.last, err
 	}
-	if err := cmp.Or(ctx.Err(), d.disk.checkRoom()); err != nil {
+	if err := cmp.Or(ctx.Err(), d.disk.CheckRoom()); err != nil {
 		return nil, err
 	}
 	batch, stamps, err := tx.batch(d.db, d.sizes, writes)
@@ -86,7 +87,7 @@ func (d *Driver) takeTurn(ctx context.Context, decide func(store.Reader) ([]stor
 	}
 	c := &commit{number: d.last.number + 1, done: make(chan struct{})}
 	d.last, handedOver = c, true
-	d.cache.write(c.number, writes, stamps)
+	d.cache.Write(c.number, writes, stamps)
 	d.running.Add(1)
 	// Pebble blocks for as long as the disk is full, and the caller must not.
 	go d.apply(c, batch)
@@ -120,4 +121,15 @@ func (d *Driver) refuse(cause error) error {
 	defer d.mu.Unlock()
 	d.refusal = fmt.Errorf("%w: a commit failed; check the disk and restart: %w", store.ErrUnavailable, cause)
 	return d.refusal
+}
+
+// publish shows a synced version to new Views. The log is synced in order, so a
+// newer version that got here first covers this one.
+func (d *Driver) publish(v *version) {
+	d.mu.Lock()
+	if v.number > d.synced.number {
+		v, d.synced = d.synced, v
+	}
+	d.mu.Unlock()
+	v.release()
 }

@@ -1,4 +1,4 @@
-package embedded
+package tokens
 
 import (
 	"encoding/binary"
@@ -7,6 +7,7 @@ import (
 
 	"github.com/scorerank/scorerank/internal/codec"
 	"github.com/scorerank/scorerank/store"
+	"github.com/scorerank/scorerank/store/embedded/internal/kv"
 )
 
 // part is the byte after a segment's id in its Pebble keys.
@@ -27,16 +28,16 @@ const (
 )
 
 func appendSegment(b []byte, kind store.Kind, id uint64) []byte {
-	return binary.BigEndian.AppendUint64(segments.appendKey(b, kind, ""), id)
+	return binary.BigEndian.AppendUint64(kv.Segments.AppendKey(b, kind, ""), id)
 }
 
 func (p part) appendKey(b []byte, kind store.Kind, id uint64, rest string) []byte {
 	return append(append(appendSegment(b, kind, id), byte(p)), rest...)
 }
 
-func (c *changes) segment(kind store.Kind, id uint64, content *inverted) {
+func writeSegment(c *kv.Changes, kind store.Kind, id uint64, content *inverted) {
 	var rows []byte
-	block := c.newValue()
+	block := c.NewValue()
 	tokens := content.sort()
 	for i, token := range tokens {
 		rows = encodeRows(rows[:0], *content.lists[token], len(content.rows))
@@ -44,28 +45,28 @@ func (c *changes) segment(kind store.Kind, id uint64, content *inverted) {
 		block.Bytes(rows)
 		if len(block) >= listBlockBytes || i == len(tokens)-1 {
 			block.Text("") // No token is empty, so this ends the block.
-			c.set(listBlocks.appendKey(c.key[:0], kind, id, token), block)
-			block = c.newValue()
+			c.Set(listBlocks.appendKey(c.Key[:0], kind, id, token), block)
+			block = c.NewValue()
 		}
 	}
 	number := uint64(0)
 	for names := range slices.Chunk(content.rows, namesPerBlock) {
-		block = c.newValue()
+		block = c.NewValue()
 		for _, row := range names {
-			block.Text(row.name)
-			block.Uint(row.stamp)
+			block.Text(row.Name)
+			block.Uint(row.Stamp)
 		}
-		c.set(nameBlocks.appendKey(c.key[:0], kind, id, ordered(number)), block)
-		mark := c.newValue()
+		c.Set(nameBlocks.appendKey(c.Key[:0], kind, id, kv.Ordered(number)), block)
+		mark := c.NewValue()
 		mark.Uint(number)
-		c.set(nameMarks.appendKey(c.key[:0], kind, id, names[len(names)-1].name), mark)
+		c.Set(nameMarks.appendKey(c.Key[:0], kind, id, names[len(names)-1].Name), mark)
 		number++
 	}
 }
 
 // walkPart visits the blocks of one part of a segment, in order.
-func (r *reader) walkPart(kind store.Kind, id uint64, p part, visit func(*codec.Reader)) error {
-	return r.walk(string(p.appendKey(nil, kind, id, "")), store.Range{}, store.Forward, math.MaxInt, func(_, block []byte) error {
+func walkPart(r *kv.Reader, kind store.Kind, id uint64, p part, visit func(*codec.Reader)) error {
+	return r.Walk(string(p.appendKey(nil, kind, id, "")), store.Range{}, store.Forward, math.MaxInt, func(_, block []byte) error {
 		f := codec.NewReader(block)
 		visit(&f)
 		return f.Err()

@@ -1,4 +1,4 @@
-package embedded
+package kv
 
 import (
 	"bytes"
@@ -11,13 +11,13 @@ import (
 	"github.com/scorerank/scorerank/internal/codec"
 )
 
-// changes gathers the Pebble rows of one commit. They go into the batch in key
-// order, in which the memtable takes each without a search from the top.
-type changes struct {
+// Changes gathers the Pebble rows of one commit. They go into the batch in key
+// order, so that the memtable inserts each next to the last, without a new search.
+type Changes struct {
 	data []byte
 	rows []change
-	// key and value are scratch space for the row that is being built.
-	key, value []byte
+	// Key and value are scratch space for the row that is being built.
+	Key, value []byte
 }
 
 // change is a row whose key and value lie one after the other in data.
@@ -31,43 +31,49 @@ type operation int32
 // Deletes sort first, so that one record can take an order that another leaves.
 const (
 	opDelete operation = iota
-	// opUnset deletes a key that has been set just once since it was last unset.
-	// Pebble drops the two where they meet, and leaves no tombstone to step over.
 	opUnset
 	opSet
 )
 
-var changesPool = sync.Pool{New: func() any { return new(changes) }}
+var changesPool = sync.Pool{New: func() any { return new(Changes) }}
 
-func newChanges() *changes { return changesPool.Get().(*changes) }
+// NewChanges returns empty changes, to be recycled after use.
+func NewChanges() *Changes { return changesPool.Get().(*Changes) }
 
-func (c *changes) recycle() {
+// Recycle lets a later commit use the memory.
+func (c *Changes) Recycle() {
 	c.data, c.rows = c.data[:0], c.rows[:0]
 	changesPool.Put(c)
 }
 
 var emptyValue = codec.NewWriter(0)
 
-// newValue starts a value in the scratch space.
-func (c *changes) newValue() codec.Writer { return append(c.value[:0], emptyValue...) }
+// NewValue starts a value in the scratch space.
+func (c *Changes) NewValue() codec.Writer { return append(c.value[:0], emptyValue...) }
 
-// set takes a value that is in the scratch space, and keeps that for the next.
-func (c *changes) set(key, value []byte) {
+// Set stores a row. It copies the key and the value.
+func (c *Changes) Set(key, value []byte) {
 	c.add(opSet, key, value)
-	if cap(value) > cap(c.value) {
-		c.value = value
+	if len(value) > cap(c.value) {
+		c.value = make([]byte, 0, 2*len(value))
 	}
 }
 
-func (c *changes) delete(key []byte) { c.add(opDelete, key, nil) }
+// Delete removes a row.
+func (c *Changes) Delete(key []byte) { c.add(opDelete, key, nil) }
 
-func (c *changes) add(op operation, key, value []byte) {
+// Unset removes a row that has been set just once since it was last removed.
+// Pebble drops the two where they meet, and leaves no tombstone to step over.
+func (c *Changes) Unset(key []byte) { c.add(opUnset, key, nil) }
+
+func (c *Changes) add(op operation, key, value []byte) {
 	start := len(c.data)
-	c.data, c.key = append(append(c.data, key...), value...), key
+	c.data, c.Key = append(append(c.data, key...), value...), key
 	c.rows = append(c.rows, change{start: int32(start), keyEnd: int32(start + len(key)), end: int32(len(c.data)), op: op})
 }
 
-func (c *changes) batch(db *pebble.DB) (*pebble.Batch, error) {
+// Batch returns the changes, ready to apply.
+func (c *Changes) Batch(db *pebble.DB) (*pebble.Batch, error) {
 	slices.SortFunc(c.rows, func(a, b change) int {
 		if order := bytes.Compare(c.data[a.start:a.keyEnd], c.data[b.start:b.keyEnd]); order != 0 {
 			return order
@@ -89,5 +95,5 @@ func (c *changes) batch(db *pebble.DB) (*pebble.Batch, error) {
 			err = batch.Set(key, c.data[row.keyEnd:row.end], nil)
 		}
 	}
-	return batch, unavailable(err)
+	return batch, Unavailable("building a batch", err)
 }

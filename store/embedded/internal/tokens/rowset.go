@@ -1,4 +1,4 @@
-package embedded
+package tokens
 
 import (
 	"encoding/binary"

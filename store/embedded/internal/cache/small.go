@@ -1,4 +1,4 @@
-package embedded
+package cache
 
 import "encoding/binary"
 
@@ -6,10 +6,10 @@ const (
 	shelfCount = 64
 	chunkBytes = 16 << 10
 
-	// A row is the digest's check, the commit from which it holds, the room for
-	// its stored head, and that head's size and bytes.
+	// A row is the digest's check (8 bytes), the commit from which it is true (8), the
+	// room that it has for a record (2), the record's size (2), and the record.
 	sinceAt, roomAt, sizeAt, rowHeader = 8, 16, 18, 20
-	// never is the commit from which a forgotten row holds.
+	// never, as the commit from which a row is true, hides the row from every reader.
 	never = 1<<64 - 1
 )
 
@@ -21,7 +21,7 @@ type shelves struct {
 }
 
 type shelf struct {
-	// slots is a hash table with linear probing. A map would not let warm work.
+	// slots is a hash table with linear probing. Unlike a map, it can be prefetched: see warm.
 	slots  []slot
 	used   int
 	chunks []*[chunkBytes]byte

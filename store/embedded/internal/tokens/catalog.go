@@ -1,18 +1,22 @@
-package embedded
+// Package tokens is the embedded store's inverted index, which finds the records
+// that have some tokens.
+//
+// Each token list that is written gets the next number, its stamp, which the
+// record repeats. A segment indexes a run of stamps: it has their records' names
+// in order, and for each token the set of rows that have it. A segment never
+// changes, so a row is dead once its record has another stamp. The newest lists
+// are loose: they are in no segment yet, and a match reads them one by one.
+package tokens
 
 import (
 	"slices"
 
 	"github.com/scorerank/scorerank/internal/codec"
 	"github.com/scorerank/scorerank/store"
+	"github.com/scorerank/scorerank/store/embedded/internal/kv"
 )
 
 // catalog describes one kind's token index.
-//
-// Each token list that is written gets the next stamp, which the record's head
-// repeats. A segment is an inverted index of a run of stamps, and is never
-// changed: an entry whose stamp the head no longer has is dead. The newest
-// lists are in no segment yet, and a match reads them one by one.
 type catalog struct {
 	// lastStamp and lastSegment are the numbers given out so far.
 	lastStamp, lastSegment uint64
@@ -35,11 +39,13 @@ func weight(rows, tokens int) uint64 {
 	return uint64(rows*perRow + tokens)
 }
 
-// segmentSizes are weights. They trade the time that a commit may spend on a
-// segment against the number of segments that a match asks.
-type segmentSizes struct{ least, full uint64 }
+// Sizes are the weights of the smallest segment and of one that is merged no
+// further. They trade the time that a commit may spend on a segment against the
+// number of segments that a match asks.
+type Sizes struct{ Least, Full uint64 }
 
-var defaultSegmentSizes = segmentSizes{least: 32 << 10, full: 4 << 20}
+// DefaultSizes make a full segment of about 25,000 documents.
+var DefaultSizes = Sizes{Least: 32 << 10, Full: 4 << 20}
 
 const (
 	// fanOut is how much a segment grows when it is merged.
@@ -57,8 +63,8 @@ type rebuild struct {
 }
 
 // due returns the one rebuild that a commit should do, if any.
-func (c *catalog) due(sizes segmentSizes) (rebuild, bool) {
-	if c.looseWeight >= sizes.least {
+func (c *catalog) due(sizes Sizes) (rebuild, bool) {
+	if c.looseWeight >= sizes.Least {
 		return c.sealing(sizes), true
 	}
 	at := slices.IndexFunc(c.segments, func(s segment) bool { return s.dead*deadShare >= s.rows })
@@ -68,7 +74,7 @@ func (c *catalog) due(sizes segmentSizes) (rebuild, bool) {
 	// Neighbours that have shrunk come along, so that segments do not pile up.
 	from, to, total := at, at+1, c.segments[at].liveWeight()
 	joins := func(s segment) bool {
-		return s.liveWeight() <= total*fanOut/2 && total+s.liveWeight() <= sizes.full
+		return s.liveWeight() <= total*fanOut/2 && total+s.liveWeight() <= sizes.Full
 	}
 	for ; from > 0 && joins(c.segments[from-1]); from-- {
 		total += c.segments[from-1].liveWeight()
@@ -79,17 +85,17 @@ func (c *catalog) due(sizes segmentSizes) (rebuild, bool) {
 	return rebuild{from: from, to: to, first: c.segments[from].first, last: c.segments[to-1].last}, true
 }
 
-// sealing takes the loose lists, and with them as many of the newest segments
-// as makes each grow by the fan-out, or fills a segment.
-func (c *catalog) sealing(sizes segmentSizes) rebuild {
+// sealing plans a segment of the loose lists. It takes in the newest segments too
+// where the result is fanOut times their size, or full, so a row is rewritten seldom.
+func (c *catalog) sealing(sizes Sizes) rebuild {
 	plan := rebuild{from: len(c.segments), to: len(c.segments), first: c.sealed + 1, last: c.lastStamp}
 	total := c.looseWeight
-	for i := len(c.segments) - 1; i >= 0 && total < sizes.full; i-- {
+	for i := len(c.segments) - 1; i >= 0 && total < sizes.Full; i-- {
 		live := c.segments[i].liveWeight()
-		if live >= sizes.full/2 {
+		if live >= sizes.Full/2 {
 			break
 		}
-		if total += live; total >= live*fanOut || total >= sizes.full {
+		if total += live; total >= live*fanOut || total >= sizes.Full {
 			plan.from, plan.first = i, c.segments[i].first
 		}
 	}
@@ -119,8 +125,8 @@ func (c *catalog) append(w codec.Writer) codec.Writer {
 	return w
 }
 
-func (r *reader) catalog(kind store.Kind) (*catalog, error) {
-	stored, err := r.lookUp(catalogs.appendKey(r.key[:0], kind, ""))
+func readCatalog(r *kv.Reader, kind store.Kind) (*catalog, error) {
+	stored, err := r.LookUp(kv.Catalogs.AppendKey(r.Key[:0], kind, ""))
 	if err != nil || stored == nil {
 		return &catalog{}, err
 	}
@@ -130,5 +136,5 @@ func (r *reader) catalog(kind store.Kind) (*catalog, error) {
 	for i := range c.segments {
 		c.segments[i] = segment{id: f.Uint(), first: f.Uint(), last: f.Uint(), rows: f.Uint(), dead: f.Uint(), weight: f.Uint()}
 	}
-	return c, unavailable(f.Err())
+	return c, kv.Unavailable("decoding the token index's catalog", f.Err())
 }

@@ -1,19 +1,11 @@
-package embedded
+package cache
 
 import (
 	"bytes"
-	"context"
 	"sync/atomic"
 
 	"github.com/scorerank/scorerank/store"
-)
-
-const (
-	// keysPerWord is the load at which the filter is unsure of one absent key in
-	// six. A store with more records is not worth reading through.
-	keysPerWord = 16
-	// learningPage is short, as an open iterator pins memtables.
-	learningPage = 10_000
+	"github.com/scorerank/scorerank/store/embedded/internal/kv"
 )
 
 // presence is a Bloom filter of the keys that were stored when the folder was
@@ -42,23 +34,30 @@ func (p *presence) absent(d digest) bool {
 	return p.complete.Load() && word.Load()&bits != bits
 }
 
-// learnKeys adds the stored records to the filter, while reads and writes go on.
-// Unless it gets to the end, lookups go on asking Pebble.
-func (d *Driver) learnKeys() {
-	filter := &d.cache.present
+// LearnKeys adds the stored records to the filter, while reads and writes go on.
+// Until it has seen them all, lookups ask Pebble for absent keys too.
+func (c *Cache) LearnKeys(view func(read func(*kv.Reader) error) error) {
+	const (
+		// At keysPerWord the filter is unsure of one absent key in six. A store
+		// with more records is not worth reading through.
+		keysPerWord = 16
+		// A page is short, as an open iterator pins memtables.
+		page = 10_000
+	)
+	filter := &c.present
 	var rest store.Range
-	for learnt := 0; learnt < keysPerWord*len(filter.words); learnt += learningPage {
+	for learnt := 0; learnt < keysPerWord*len(filter.words); learnt += page {
 		var last []byte
 		count := 0
-		err := d.view(context.Background(), func(r *reader) error {
-			return r.walk(string(records), rest, store.Forward, learningPage, func(key, _ []byte) error {
+		err := view(func(r *kv.Reader) error {
+			return r.Walk(string(kv.Records), rest, store.Forward, page, func(key, _ []byte) error {
 				kind, name, _ := bytes.Cut(key, []byte{0})
-				filter.add(d.cache.digest(store.Key{Kind: store.Kind(kind), Name: string(name)}))
+				filter.add(c.digest(store.Key{Kind: store.Kind(kind), Name: string(name)}))
 				last, count = append(last[:0], key...), count+1
 				return nil
 			})
 		})
-		if count < learningPage {
+		if count < page {
 			filter.complete.Store(err == nil)
 			return
 		}

@@ -1,4 +1,4 @@
-package embedded
+package tokens
 
 import (
 	"bytes"
@@ -7,6 +7,7 @@ import (
 
 	"github.com/scorerank/scorerank/internal/codec"
 	"github.com/scorerank/scorerank/store"
+	"github.com/scorerank/scorerank/store/embedded/internal/kv"
 )
 
 // segmentCursor walks, by name, the rows of a segment that have some tokens.
@@ -16,7 +17,7 @@ type segmentCursor struct {
 	names store.Range
 	rows  rowSet
 	from  int // The first row that has not been returned.
-	// Between the segment's bounds, Pebble opens no file of the levels that lack it.
+	// lower and upper bound the segment's keys, so that Pebble skips the files without any.
 	lower, upper []byte
 }
 
@@ -42,7 +43,7 @@ func newSieve(tokens []string) *sieve {
 
 // sift returns nil if no row has all the tokens. Segments are much alike, so it
 // starts with the tokens that were rarest, which mostly spares it the others.
-func (s *sieve) sift(r *reader, c *segmentCursor, rows int) (rowSet, error) {
+func (s *sieve) sift(r *kv.Reader, c *segmentCursor, rows int) (rowSet, error) {
 	slices.SortStableFunc(s.terms, func(a, b term) int { return cmp.Compare(a.size, b.size) })
 	for i := range s.terms {
 		stored, err := c.storedRows(r, s.terms[i].token)
@@ -61,7 +62,7 @@ func (s *sieve) sift(r *reader, c *segmentCursor, rows int) (rowSet, error) {
 }
 
 // openSegment returns nil if the segment has no such rows.
-func (r *reader) openSegment(kind store.Kind, s segment, wanted *sieve, names store.Range) (_ *segmentCursor, err error) {
+func openSegment(r *kv.Reader, kind store.Kind, s segment, wanted *sieve, names store.Range) (_ *segmentCursor, err error) {
 	c := &segmentCursor{kind: kind, id: s.id, names: names}
 	c.lower, c.upper = appendSegment(nil, kind, s.id), appendSegment(nil, kind, s.id+1)
 	if c.rows, err = wanted.sift(r, c, int(s.rows)); c.rows == nil {
@@ -76,33 +77,33 @@ func (r *reader) openSegment(kind store.Kind, s segment, wanted *sieve, names st
 	}
 	f := codec.NewReader(mark)
 	c.from = int(f.Uint()) * namesPerBlock
-	return c, unavailable(f.Err())
+	return c, kv.Unavailable("decoding a segment", f.Err())
 }
 
 // seek returns the first value of a part whose key is at or after at, or nil.
-func (c *segmentCursor) seek(r *reader, p part, at string) ([]byte, error) {
-	iter, err := r.iterator(c.lower, c.upper)
+func (c *segmentCursor) seek(r *kv.Reader, p part, at string) ([]byte, error) {
+	iter, err := r.Iterator(c.lower, c.upper)
 	if err != nil {
 		return nil, err
 	}
-	r.key = p.appendKey(r.key[:0], c.kind, c.id, at)
-	if !iter.SeekGE(r.key) || !bytes.HasPrefix(iter.Key(), r.key[:len(r.key)-len(at)]) {
-		return nil, unavailable(iter.Error())
+	r.Key = p.appendKey(r.Key[:0], c.kind, c.id, at)
+	if !iter.SeekGE(r.Key) || !bytes.HasPrefix(iter.Key(), r.Key[:len(r.Key)-len(at)]) {
+		return nil, kv.Unavailable("seeking in a segment", iter.Error())
 	}
 	value, err := iter.ValueAndErr()
-	return value, unavailable(err)
+	return value, kv.Unavailable("reading a segment", err)
 }
 
-func (c *segmentCursor) storedRows(r *reader, token string) ([]byte, error) {
+func (c *segmentCursor) storedRows(r *kv.Reader, token string) ([]byte, error) {
 	block, err := c.seek(r, listBlocks, token)
 	if err != nil || block == nil {
 		return nil, err
 	}
-	// The block's last token is not before the one sought, so this ends.
+	// The block was found by its last token, which is the one sought or a later one.
 	for f := codec.NewReader(block); ; {
 		switch held, rows := f.Bytes(), f.Bytes(); {
 		case f.Err() != nil:
-			return nil, unavailable(f.Err())
+			return nil, kv.Unavailable("decoding a segment", f.Err())
 		case string(held) == token:
 			return rows, nil
 		case string(held) > token:
@@ -113,7 +114,7 @@ func (c *segmentCursor) storedRows(r *reader, token string) ([]byte, error) {
 
 // nextBlock returns the matching rows of the next name block that has some,
 // or nothing at the end.
-func (c *segmentCursor) nextBlock(r *reader) (found []candidate, err error) {
+func (c *segmentCursor) nextBlock(r *kv.Reader) (found []Candidate, err error) {
 	for len(found) == 0 {
 		row, more := c.rows.next(c.from)
 		if !more {
@@ -121,7 +122,7 @@ func (c *segmentCursor) nextBlock(r *reader) (found []candidate, err error) {
 		}
 		number := row / namesPerBlock
 		c.from = (number + 1) * namesPerBlock
-		block, err := c.seek(r, nameBlocks, ordered(uint64(number)))
+		block, err := c.seek(r, nameBlocks, kv.Ordered(uint64(number)))
 		if err != nil {
 			return nil, err
 		}
@@ -129,7 +130,7 @@ func (c *segmentCursor) nextBlock(r *reader) (found []candidate, err error) {
 		for at := number * namesPerBlock; more && row < c.from; at++ {
 			name, stamp := f.Bytes(), f.Uint()
 			if f.Err() != nil {
-				return nil, unavailable(f.Err())
+				return nil, kv.Unavailable("decoding a segment", f.Err())
 			}
 			if at < row {
 				continue
@@ -139,7 +140,7 @@ func (c *segmentCursor) nextBlock(r *reader) (found []candidate, err error) {
 				break
 			}
 			if string(name) >= c.names.Start {
-				found = append(found, candidate{string(name), stamp})
+				found = append(found, Candidate{string(name), stamp})
 			}
 			row, more = c.rows.next(row + 1)
 		}

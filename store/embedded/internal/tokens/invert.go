@@ -1,4 +1,4 @@
-package embedded
+package tokens
 
 import (
 	"maps"
@@ -7,17 +7,18 @@ import (
 
 	"github.com/scorerank/scorerank/internal/codec"
 	"github.com/scorerank/scorerank/store"
+	"github.com/scorerank/scorerank/store/embedded/internal/kv"
 )
 
-// candidate is a record as an index knew it. It is live if its head has the stamp.
-type candidate struct {
-	name  string
-	stamp uint64
+// Candidate is a record as the index knew it. It is a match if the record still has the stamp.
+type Candidate struct {
+	Name  string
+	Stamp uint64
 }
 
 // inverted is a segment under construction.
 type inverted struct {
-	rows []candidate
+	rows []Candidate
 	// lists has the numbers of the rows with each token.
 	lists    map[string]*[]uint32
 	postings int
@@ -35,11 +36,11 @@ func (v *inverted) list(token []byte) *[]uint32 {
 func (v *inverted) weight() uint64 { return weight(len(v.rows), v.postings) }
 
 // addLoose adds the token lists in a run of stamps.
-func (v *inverted) addLoose(r *reader, kind store.Kind, first, last uint64) error {
-	return r.walkTokenLists(kind, first, last, func(stamp uint64, stored []byte) error {
+func (v *inverted) addLoose(r *kv.Reader, kind store.Kind, first, last uint64) error {
+	return walkTokenLists(r, kind, first, last, func(stamp uint64, stored []byte) error {
 		f := codec.NewReader(stored)
 		row := uint32(len(v.rows))
-		v.rows = append(v.rows, candidate{f.Text(), stamp})
+		v.rows = append(v.rows, Candidate{f.Text(), stamp})
 		for range f.Len() {
 			list := v.list(f.Bytes())
 			*list = append(*list, row)
@@ -52,10 +53,10 @@ func (v *inverted) addLoose(r *reader, kind store.Kind, first, last uint64) erro
 const deadRow = math.MaxUint32
 
 // addSegment adds the live rows of a segment.
-func (v *inverted) addSegment(r *reader, kind store.Kind, s segment) error {
+func (v *inverted) addSegment(r *kv.Reader, kind store.Kind, s segment) error {
 	live := map[uint64]bool{}
 	if s.dead > 0 {
-		err := r.walkTokenLists(kind, s.first, s.last, func(stamp uint64, _ []byte) error {
+		err := walkTokenLists(r, kind, s.first, s.last, func(stamp uint64, _ []byte) error {
 			live[stamp] = true
 			return nil
 		})
@@ -64,9 +65,9 @@ func (v *inverted) addSegment(r *reader, kind store.Kind, s segment) error {
 		}
 	}
 	renumbered := make([]uint32, 0, s.rows)
-	err := r.walkPart(kind, s.id, nameBlocks, func(f *codec.Reader) {
+	err := walkPart(r, kind, s.id, nameBlocks, func(f *codec.Reader) {
 		for range min(namesPerBlock, int(s.rows)-len(renumbered)) {
-			if row := (candidate{f.Text(), f.Uint()}); s.dead == 0 || live[row.stamp] {
+			if row := (Candidate{f.Text(), f.Uint()}); s.dead == 0 || live[row.Stamp] {
 				renumbered, v.rows = append(renumbered, uint32(len(v.rows))), append(v.rows, row)
 			} else {
 				renumbered = append(renumbered, deadRow)
@@ -77,7 +78,7 @@ func (v *inverted) addSegment(r *reader, kind store.Kind, s segment) error {
 		return err
 	}
 	var rows []uint32
-	return r.walkPart(kind, s.id, listBlocks, func(f *codec.Reader) {
+	return walkPart(r, kind, s.id, listBlocks, func(f *codec.Reader) {
 		for token := f.Bytes(); token != nil; token = f.Bytes() {
 			rows = decodeRows(rows[:0], f.Bytes(), int(s.rows))
 			list := v.list(token)
@@ -99,7 +100,7 @@ func (v *inverted) sort() (tokens []string) {
 		order[i] = uint32(i)
 	}
 	slices.SortFunc(order, func(a, b uint32) int { return compareNames(v.rows[a], v.rows[b]) })
-	sorted, renumbered := make([]candidate, len(order)), make([]uint32, len(order))
+	sorted, renumbered := make([]Candidate, len(order)), make([]uint32, len(order))
 	for row, was := range order {
 		sorted[row], renumbered[was] = v.rows[was], uint32(row)
 	}

@@ -1,4 +1,5 @@
-package embedded
+// Package disk is the embedded store's file system, which outlives a full disk.
+package disk
 
 import (
 	"errors"
@@ -16,20 +17,21 @@ import (
 )
 
 const (
-	// reserveBytes is left free for flushes, compactions and the next start.
-	reserveBytes = 64 << 20
-	roomInterval = 50 * time.Millisecond
+	// ReserveBytes is left free for flushes, compactions and the next start.
+	ReserveBytes = 64 << 20
+	// RoomInterval is how long a measure of the free space is trusted.
+	RoomInterval = 50 * time.Millisecond
 )
 
-// disk is the file system with a guard against running out of room. Pebble
+// Disk is the file system with a guard against running out of room. Pebble
 // cannot survive a failed write to its log, so commits are refused a little
 // before the disk is full. If it fills all the same, the write waits for room.
-type disk struct {
+type Disk struct {
 	vfs.FS
 	dir    string
 	logger *slog.Logger
-	// patient is set once the store is open. Before that a full disk is an error.
-	patient atomic.Bool
+	// Patient makes writes wait for room. While the store opens, they fail instead.
+	Patient atomic.Bool
 
 	mu       sync.Mutex
 	waiting  int
@@ -38,35 +40,37 @@ type disk struct {
 	low      bool
 }
 
-func newDisk(files vfs.FS, dir string, logger *slog.Logger) *disk {
-	return &disk{FS: files, dir: dir, logger: logger, stall: make(chan struct{})}
+// New guards the files of one folder.
+func New(files vfs.FS, dir string, logger *slog.Logger) *Disk {
+	return &Disk{FS: files, dir: dir, logger: logger, stall: make(chan struct{})}
 }
 
-func (d *disk) errFull() error {
+// ErrFull is the refusal of a write for want of room.
+func (d *Disk) ErrFull() error {
 	return fmt.Errorf("%w: the disk that holds %s is full; writes resume once %d MiB are free",
-		store.ErrUnavailable, d.dir, reserveBytes>>20)
+		store.ErrUnavailable, d.dir, ReserveBytes>>20)
 }
 
-// checkRoom says whether a commit may begin.
-func (d *disk) checkRoom() error {
+// CheckRoom says whether a commit may begin.
+func (d *Disk) CheckRoom() error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if time.Since(d.measured) > roomInterval {
+	if time.Since(d.measured) > RoomInterval {
 		usage, err := d.GetDiskUsage(d.dir)
-		low := err == nil && usage.TotalBytes > 0 && usage.AvailBytes < reserveBytes
+		low := err == nil && usage.TotalBytes > 0 && usage.AvailBytes < ReserveBytes
 		if low && !d.low {
 			d.logger.Error("the disk is nearly full, so writes are refused", "folder", d.dir, "free_bytes", usage.AvailBytes)
 		}
 		d.low, d.measured = low, time.Now()
 	}
 	if d.low || d.waiting > 0 {
-		return d.errFull()
+		return d.ErrFull()
 	}
 	return nil
 }
 
-// stalled returns a channel that is closed when a write has to wait for room.
-func (d *disk) stalled() <-chan struct{} {
+// Stalled returns a channel that is closed when a write has to wait for room.
+func (d *Disk) Stalled() <-chan struct{} {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	return d.stall
@@ -74,9 +78,9 @@ func (d *disk) stalled() <-chan struct{} {
 
 // persist repeats an operation until it finds room. A sync is never repeated,
 // as the kernel may have dropped the pages that it failed to write.
-func (d *disk) persist(operation func() error) error {
+func (d *Disk) persist(operation func() error) error {
 	err := operation()
-	if !outOfRoom(err) || !d.patient.Load() {
+	if !outOfRoom(err) || !d.Patient.Load() {
 		return err
 	}
 	d.mu.Lock()
@@ -86,7 +90,7 @@ func (d *disk) persist(operation func() error) error {
 	}
 	d.mu.Unlock()
 	for outOfRoom(err) {
-		time.Sleep(roomInterval)
+		time.Sleep(RoomInterval)
 		err = operation()
 	}
 	d.mu.Lock()
@@ -101,7 +105,8 @@ func outOfRoom(err error) bool {
 	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)
 }
 
-func (d *disk) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
+// Create makes a file whose writes wait for room.
+func (d *Disk) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
 	file, err := d.openForWrite(func() (vfs.File, error) { return d.FS.Create(name, category) })
 	if err == nil && strings.HasSuffix(name, ".sst") {
 		return newBufferedFile(file), nil
@@ -109,13 +114,15 @@ func (d *disk) Create(name string, category vfs.DiskWriteCategory) (vfs.File, er
 	return file, err
 }
 
-func (d *disk) ReuseForWrite(oldName, newName string, category vfs.DiskWriteCategory) (vfs.File, error) {
+// ReuseForWrite turns a log that is no longer needed into the next one.
+func (d *Disk) ReuseForWrite(oldName, newName string, category vfs.DiskWriteCategory) (vfs.File, error) {
 	return d.openForWrite(func() (vfs.File, error) { return d.FS.ReuseForWrite(oldName, newName, category) })
 }
 
-func (d *disk) Unwrap() vfs.FS { return d.FS }
+// Unwrap returns the file system beneath.
+func (d *Disk) Unwrap() vfs.FS { return d.FS }
 
-func (d *disk) openForWrite(open func() (vfs.File, error)) (vfs.File, error) {
+func (d *Disk) openForWrite(open func() (vfs.File, error)) (vfs.File, error) {
 	file := &patientFile{disk: d}
 	err := d.persist(func() (err error) {
 		file.File, err = open()
@@ -129,7 +136,7 @@ func (d *disk) openForWrite(open func() (vfs.File, error)) (vfs.File, error) {
 
 type patientFile struct {
 	vfs.File
-	disk *disk
+	disk *Disk
 }
 
 func (f *patientFile) Write(p []byte) (written int, err error) {
