@@ -13,29 +13,12 @@ import (
 	"time"
 
 	"github.com/scorerank/scorerank/events"
-	"github.com/scorerank/scorerank/events/publish"
 )
 
 const (
 	announceTimeout = 10 * time.Second
 	signatureHeader = "Scorerank-Signature"
 )
-
-// Announcer returns an [Options.Announce] that publishes to a topic. On the
-// emulator it creates the topic.
-func (b *Broker) Announcer(topic string) func(context.Context, events.Event) error {
-	publisher := b.publisher(publish.Options{Topic: topic})
-	return func(ctx context.Context, event events.Event) error {
-		ctx, cancel := context.WithTimeout(ctx, announceTimeout)
-		defer cancel()
-		if b.emulated {
-			if err := b.createTopic(ctx, topic); err != nil {
-				return err
-			}
-		}
-		return publisher.Publish(ctx, event)
-	}
-}
 
 // Webhook returns an [Options.Announce] that posts a CloudEvent in structured
 // mode, and fails unless the answer is 2xx. With a secret, the header

@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"context"
 	"fmt"
 	"sync"
 	"sync/atomic"
@@ -37,24 +36,15 @@ func spread(b *testing.B, workers []*world, clients, size int) {
 	b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "events/s")
 }
 
-// BenchmarkSubmit measures the embedded mode without HTTP and, with "no store",
-// what the lanes alone cost.
+// BenchmarkSubmit measures the embedded mode without HTTP.
 func BenchmarkSubmit(b *testing.B) {
 	for _, shape := range []struct{ clients, size int }{{4, 1000}, {64, 1}} {
-		for _, mode := range []string{"embedded", "no store"} {
-			b.Run(fmt.Sprintf("%s/%d clients of %d", mode, shape.clients, shape.size), func(b *testing.B) {
-				w := newWorld(b, storetest.Backend{}.Open(b), Options{Now: time.Now})
-				w.board("arena", api.BoardConfig{Operator: "sum"})
-				if mode == "no store" {
-					results := make([]events.Result, maxBatch)
-					w.lanes.applier.apply = func(_ context.Context, _ laneKey, batch []events.Delivery) ([]events.Result, error) {
-						return results[:len(batch)], nil
-					}
-				}
-				b.ReportAllocs()
-				spread(b, []*world{w}, shape.clients, shape.size)
-			})
-		}
+		b.Run(fmt.Sprintf("%d clients of %d", shape.clients, shape.size), func(b *testing.B) {
+			w := newWorld(b, storetest.Backend{}.Open(b), Options{Now: time.Now})
+			w.board("arena", api.BoardConfig{Operator: "sum"})
+			b.ReportAllocs()
+			spread(b, []*world{w}, shape.clients, shape.size)
+		})
 	}
 }
 

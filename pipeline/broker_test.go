@@ -22,6 +22,18 @@ import (
 	"github.com/scorerank/scorerank/store/storetest"
 )
 
+// direct returns a client of its own, as a game or an operator would have.
+func direct(t *testing.T, project string) *pubsub.Client {
+	t.Helper()
+	emulatortest.PubSub(t)
+	client, err := pubsub.NewClient(t.Context(), project)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = client.Close() })
+	return client
+}
+
 func connect(t *testing.T, options BrokerOptions) *Broker {
 	t.Helper()
 	emulatortest.PubSub(t)
@@ -49,12 +61,12 @@ func (w *world) startPulling() {
 }
 
 // consume hands n messages of a subscription to handle.
-func (w *world) consume(subscription string, n int, handle func(*pubsub.Message)) {
+func (w *world) consume(subscription *pubsub.Subscriber, n int, handle func(*pubsub.Message)) {
 	w.t.Helper()
 	ctx, cancel := context.WithTimeout(w.ctx, time.Minute)
 	defer cancel()
 	var mu sync.Mutex
-	w.must(w.broker.client.Subscriber(subscription).Receive(ctx, func(_ context.Context, m *pubsub.Message) {
+	w.must(subscription.Receive(ctx, func(_ context.Context, m *pubsub.Message) {
 		mu.Lock()
 		defer mu.Unlock()
 		handle(m)
@@ -69,7 +81,9 @@ func (w *world) consume(subscription string, n int, handle func(*pubsub.Message)
 
 func TestSubmitPublishesWhatKeepsTheRules(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, b storetest.Backend) {
-		w := newInstance(t, b.Open(t), emulatortest.Project(t))
+		project := emulatortest.Project(t)
+		client := direct(t, project)
+		w := newInstance(t, b.Open(t), project)
 		equal(t, "with no board", w.submit(score("1", "arena", "a", 1)), []events.Outcome{events.Rejected})
 		w.board("arena", api.BoardConfig{Max: "10", Shards: 4})
 		equal(t, "outcomes", w.submit(score("1", "arena", "a", 1), score("2", "arena", "a", 11), score("3", "arena", "a", 2), count("4", "kills", 1)),
@@ -77,7 +91,7 @@ func TestSubmitPublishesWhatKeepsTheRules(t *testing.T) {
 		equal(t, "scores with no worker", len(w.scores(api.Table{Board: "arena"})), 0)
 
 		keys, times := make(map[string]string), make(map[string]time.Time)
-		w.consume("scorerank-events-worker", 3, func(m *pubsub.Message) {
+		w.consume(client.Subscriber("scorerank-events-worker"), 3, func(m *pubsub.Message) {
 			m.Ack()
 			event, _ := events.Decode(m.Data)
 			keys[event.ID], times[event.ID] = m.OrderingKey, event.Time
@@ -93,12 +107,14 @@ func TestSubmitPublishesWhatKeepsTheRules(t *testing.T) {
 }
 
 func TestPushModePublishesNoOrderingKeys(t *testing.T) {
-	broker := connect(t, BrokerOptions{Project: emulatortest.Project(t), Push: true})
+	project := emulatortest.Project(t)
+	client := direct(t, project)
+	broker := connect(t, BrokerOptions{Project: project, Push: true})
 	w := newWorld(t, storetest.Backend{}.Open(t), Options{Now: time.Now, Broker: broker})
 	w.board("arena", api.BoardConfig{})
 	w.submit(score("1", "arena", "a", 1))
 	var key string
-	w.consume("scorerank-events-worker", 1, func(m *pubsub.Message) {
+	w.consume(client.Subscriber("scorerank-events-worker"), 1, func(m *pubsub.Message) {
 		m.Ack()
 		key = m.OrderingKey
 	})
@@ -118,16 +134,18 @@ func TestSubmitPublishesWhileTheStoreIsDown(t *testing.T) {
 }
 
 func TestDeadLetteredEventsAreReplayed(t *testing.T) {
-	unordered := connect(t, BrokerOptions{Project: emulatortest.Project(t), Push: true})
+	project := emulatortest.Project(t)
+	client := direct(t, project)
+	unordered := connect(t, BrokerOptions{Project: project, Push: true})
 	w := newWorld(t, storetest.Backend{Cloud: true}.Open(t), Options{Now: time.Now, Broker: unordered})
 	w.board("arena", api.BoardConfig{})
-	topic := w.broker.client.Publisher("scorerank-events")
+	topic := client.Publisher("scorerank-events")
 	defer topic.Stop()
 	forged := map[string]string{firstPublishedName: noon.Format(time.RFC3339)}
 	_, err := topic.Publish(w.ctx, &pubsub.Message{Data: w.message(score("1", "arena", "a", 1)).Data, Attributes: forged}).Get(w.ctx)
 	w.must(err)
 	var first time.Time
-	w.consume("scorerank-events-worker", 5, func(m *pubsub.Message) { // As a worker would in an outage.
+	w.consume(client.Subscriber("scorerank-events-worker"), 5, func(m *pubsub.Message) { // As a worker would in an outage.
 		first = m.PublishTime
 		m.Nack()
 	})
@@ -139,16 +157,18 @@ func TestDeadLetteredEventsAreReplayed(t *testing.T) {
 }
 
 func TestAnnouncerPublishes(t *testing.T) {
-	w := newInstance(t, storetest.Backend{}.Open(t), emulatortest.Project(t))
+	project := emulatortest.Project(t)
+	client := direct(t, project)
+	w := newInstance(t, storetest.Backend{}.Open(t), project)
 	announce := w.broker.Announcer("sealed")
 	sealed := events.Event{Source: "/scorerank", ID: "1", Data: events.PeriodSealed{Board: "daily", Period: "2026-03-04", Revision: 1}}
 	w.must(announce(w.ctx, sealed)) // It creates the topic.
-	_, err := w.broker.client.SubscriptionAdminClient.CreateSubscription(w.ctx,
-		&pubsubpb.Subscription{Name: w.broker.fullName("subscriptions", "payouts"), Topic: w.broker.fullName("topics", "sealed")})
+	_, err := client.SubscriptionAdminClient.CreateSubscription(w.ctx,
+		&pubsubpb.Subscription{Name: "projects/" + project + "/subscriptions/payouts", Topic: "projects/" + project + "/topics/sealed"})
 	w.must(err)
 	w.must(announce(w.ctx, sealed))
 	var got events.Event
-	w.consume("payouts", 1, func(m *pubsub.Message) {
+	w.consume(client.Subscriber("payouts"), 1, func(m *pubsub.Message) {
 		m.Ack()
 		got, _ = events.Decode(m.Data)
 	})
@@ -156,9 +176,12 @@ func TestAnnouncerPublishes(t *testing.T) {
 }
 
 func TestPullReportsAMissingSubscription(t *testing.T) {
-	w := newInstance(t, storetest.Backend{}.Open(t), emulatortest.Project(t))
-	w.broker.topic = "absent"
-	wantText(t, fmt.Sprint(w.Pull(w.ctx)), "the subscription absent-")
+	project := emulatortest.Project(t)
+	client := direct(t, project)
+	w := newInstance(t, storetest.Backend{}.Open(t), project)
+	w.must(client.SubscriptionAdminClient.DeleteSubscription(w.ctx,
+		&pubsubpb.DeleteSubscriptionRequest{Subscription: client.Subscriber("scorerank-events-worker").String()}))
+	wantText(t, fmt.Sprint(w.Pull(w.ctx)), "the subscription scorerank-events-worker")
 }
 
 func TestConnectChecksItsOptions(t *testing.T) {
@@ -211,7 +234,13 @@ func TestBaseballThroughTwoWorkers(t *testing.T) {
 			w.submit(part...)
 		}
 		eventually(t, "every copy", func() bool {
-			return workers[0].metrics.read().batched+workers[1].metrics.read().batched >= int64(len(batch))
+			var settled int64
+			for _, worker := range workers {
+				status, err := worker.Status(w.ctx)
+				w.must(err)
+				settled += status.Events[events.Applied] + status.Events[events.Duplicate] + status.Events[events.NotBetter]
+			}
+			return settled >= int64(len(batch))
 		})
 
 		seen := 0

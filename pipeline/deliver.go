@@ -1,23 +1,24 @@
 package pipeline
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"strings"
 
+	"github.com/scorerank/scorerank/api"
 	"github.com/scorerank/scorerank/events"
+	"github.com/scorerank/scorerank/pipeline/internal/intake"
+	"github.com/scorerank/scorerank/pipeline/internal/lanes"
+	"github.com/scorerank/scorerank/pipeline/internal/message"
 )
 
 // Deliver takes one pushed message, and returns nil once it is applied or kept
 // as a letter. After an error, leave the message unacknowledged.
 func (p *Pipeline) Deliver(ctx context.Context, m Message) error {
-	if err := p.admit(m.load()); err != nil {
+	if err := p.admit(intake.OfMessage((*message.Message)(&m))); err != nil {
 		return err
 	}
 	answered := make(chan error, 1)
-	p.receive(ctx, m, func(err error) { answered <- err })
+	p.receive(ctx, (*message.Message)(&m), func(err error) { answered <- err })
 	select {
 	case err := <-answered:
 		return err
@@ -26,48 +27,79 @@ func (p *Pipeline) Deliver(ctx context.Context, m Message) error {
 	}
 }
 
-// load counts the data twice: as it came, in case it becomes a letter, and decoded.
-func (m *Message) load() load {
-	size := 512 + 2*len(m.Data)
-	for name, value := range m.Attributes {
-		size += len(name) + len(value)
+// Pull applies the messages of the events subscription, and those that Pub/Sub
+// has dead-lettered, until ctx ends or a subscription proves unusable. It then
+// waits up to five seconds for the messages that it holds to be acknowledged.
+func (p *Pipeline) Pull(ctx context.Context) error {
+	if p.broker == nil {
+		return errors.New("pulling needs a broker")
 	}
-	return load{events: 1, bytes: size}
+	return p.broker.Pull(ctx, p.logger, func(ctx context.Context, m message.Message, answer func(error)) {
+		if err := p.intake.Await(ctx, intake.OfMessage(&m)); err != nil {
+			answer(err)
+			return
+		}
+		p.receive(ctx, &m, answer)
+	})
 }
 
 // receive queues a message that the intake has admitted, and calls answer once:
 // with nil if the message may be acknowledged.
-func (p *Pipeline) receive(ctx context.Context, m Message, answer func(error)) {
-	m.Published = m.firstPublished(p.now())
+func (p *Pipeline) receive(ctx context.Context, m *message.Message, answer func(error)) {
+	m.Published = m.FirstPublished(p.now())
 	finish := func(err error) {
 		answer(err)
-		p.intake.release(m.load())
+		p.intake.Release(intake.OfMessage(m))
 	}
-	batch, err := p.decode(ctx, &m)
-	if poison, ok := errors.AsType[*poisonError](err); ok {
-		p.metrics.rejected(1)
-		p.archive.add(newLetter(p.store, &m, nil, poison.Error()), finish)
+	batch, err := m.Decode(ctx, p.Collections.OfKind)
+	if poison, ok := errors.AsType[*message.Poison](err); ok {
+		p.metrics.Rejected(1)
+		p.archive.Add(m, nil, poison.Error(), finish)
 		return
 	}
-	if err != nil || len(batch) == 0 {
+	if err != nil {
+		p.logger.Error("a message cannot be decoded", "error", err)
+	}
+	if len(batch) == 0 {
 		finish(err)
 		return
 	}
-	p.dispatch(ctx, batch, func(results []events.Result, err error) {
+	p.lanes.Dispatch(ctx, lanes.Request{Events: batch, Done: func(results []events.Result, err error) {
 		if err != nil {
 			finish(err)
 			return
 		}
 		at := decisive(results)
 		if event := &batch[at].Event; results[at].Outcome == events.Rejected {
-			p.archive.add(newLetter(p.store, &m, event, results[at].Reason), finish)
+			p.archive.Add(m, event, results[at].Reason, finish)
 			return
-		} else if sampled(event.Traceparent) {
+		} else if message.Sampled(event.Traceparent) {
 			p.logger.Info("event settled", "source", event.Source, "event", event.ID,
 				"outcome", results[at].Outcome, "traceparent", event.Traceparent)
 		}
 		finish(nil)
-	})
+	}})
+}
+
+// RetryLetter applies a letter's message again, as of its first publication. The
+// letter is deleted, unless the result is another rejection.
+func (p *Pipeline) RetryLetter(ctx context.Context, id string) (api.Result, error) {
+	return p.Letters.letters.Retry(ctx, id, p.replay)
+}
+
+func (p *Pipeline) replay(ctx context.Context, m *message.Message) (events.Result, error) {
+	batch, err := m.Decode(ctx, p.Collections.OfKind)
+	if poison, ok := errors.AsType[*message.Poison](err); ok {
+		return events.Reject(poison), nil
+	}
+	if len(batch) == 0 {
+		return events.Result{Outcome: events.NotBetter}, err
+	}
+	results, err := p.applyAll(ctx, lanes.Request{Events: batch, Replay: true})
+	if err != nil {
+		return events.Result{}, err
+	}
+	return results[decisive(results)], nil
 }
 
 // decisive picks the result that stands for a message which reached several
@@ -79,33 +111,4 @@ func decisive(results []events.Result) int {
 		}
 	}
 	return 0
-}
-
-// poisonError says why a message will not become events, however often it comes.
-type poisonError struct{ error }
-
-// decode returns the events in a message.
-func (p *Pipeline) decode(ctx context.Context, m *Message) (batch []events.Delivery, err error) {
-	var decoded []events.Event
-	err = guard(func() (err error) {
-		if strings.HasPrefix(m.attribute("type"), entityTypePrefix) {
-			decoded, err = p.entityEvents(ctx, m)
-			return err
-		}
-		event, err := m.event()
-		if err != nil {
-			return &poisonError{fmt.Errorf("malformed event: %w", err)}
-		}
-		decoded = []events.Event{event}
-		return nil
-	})
-	if crash, ok := errors.AsType[*panicError](err); ok {
-		p.logger.Error("a message cannot be decoded", "error", crash, "stack", string(crash.stack))
-		return nil, &poisonError{crash}
-	}
-	for _, event := range decoded {
-		event.Traceparent = cmp.Or(event.Traceparent, m.traceparent())
-		batch = append(batch, events.Delivery{Event: event, Published: m.Published})
-	}
-	return batch, err
 }

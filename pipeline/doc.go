@@ -6,8 +6,10 @@
 // for it, from whichever senders, in one transaction, and only then answers
 // them. It exists only while it has work.
 //
-// A passing failure is retried. A batch that fails in any other way is halved
-// until the event at fault is alone, and that event is rejected. A request is
-// told of its rejections; a message has nobody to tell, so it is kept in
-// [Letters] before it is acknowledged.
+// An event that breaks a rule is rejected. A request is told of its rejections; a
+// message has nobody to tell, so it is kept in [Letters] before it is acknowledged.
+//
+// A fault of the server, such as a damaged record, rejects nothing. The events
+// that meet it fail, so that their senders send them again, and the rest of their
+// batch goes on without them.
 package pipeline

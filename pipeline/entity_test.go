@@ -12,6 +12,7 @@ import (
 
 	"github.com/scorerank/scorerank/events"
 	"github.com/scorerank/scorerank/indexing"
+	"github.com/scorerank/scorerank/pipeline/internal/message"
 )
 
 func text(s string) *pb.Value { return &pb.Value{ValueType: &pb.Value_StringValue{StringValue: s}} }
@@ -40,7 +41,7 @@ func entityData(value, oldValue *pb.EntityResult) (data []byte) {
 
 func entityAttributes(id string) map[string]string {
 	return map[string]string{
-		"ce-specversion": "1.0", "ce-type": entityTypePrefix + "written.withAuthContext", "ce-id": id,
+		"ce-specversion": "1.0", "ce-type": "google.cloud.datastore.entity.v1.written.withAuthContext", "ce-id": id,
 		"ce-source": "//firestore.googleapis.com/projects/p/databases/(default)", "content-type": "application/protobuf",
 	}
 }
@@ -105,7 +106,7 @@ func TestEntityEventsThatFitNowhereAreKept(t *testing.T) {
 		w.must(w.Letters.Discard(w.ctx, w.letters()[0].ID))
 
 		own := guild("id", 1, "")
-		own.Entity.Key.Path[0].Kind, own.Entity.Properties["expires"] = string(letterKind), text("")
+		own.Entity.Key.Path[0].Kind, own.Entity.Properties["expires"] = message.LetterKind, text("")
 		w.trigger("2", entityData(own, nil))
 		equal(t, "letters about letters", w.letters(), nil)
 
@@ -117,16 +118,4 @@ func TestEntityEventsThatFitNowhereAreKept(t *testing.T) {
 		w.must(err)
 		equal(t, "the retry", result.Outcome, events.Applied)
 	})
-}
-
-func TestDocumentIDs(t *testing.T) {
-	seven := &pb.Key_PathElement{Kind: "Member", IdType: &pb.Key_PathElement_Id{Id: 7}}
-	for want, key := range map[string]*pb.Key{
-		"a/b":                  {Path: []*pb.Key_PathElement{named("Guild", "a/b")}},
-		"7":                    {Path: []*pb.Key_PathElement{seven}},
-		"eu:7":                 {Path: []*pb.Key_PathElement{seven}, PartitionId: &pb.PartitionId{NamespaceId: "eu"}},
-		"Guild/a%2Fb/Member/7": {Path: []*pb.Key_PathElement{named("Guild", "a/b"), seven}},
-	} {
-		equal(t, "id", documentID(key), want)
-	}
 }

@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -12,6 +11,8 @@ import (
 
 	"github.com/scorerank/scorerank/api"
 	"github.com/scorerank/scorerank/events"
+	"github.com/scorerank/scorerank/pipeline/internal/intake"
+	"github.com/scorerank/scorerank/pipeline/internal/lanes"
 	"github.com/scorerank/scorerank/store"
 	"github.com/scorerank/scorerank/store/storetest"
 )
@@ -44,92 +45,46 @@ func TestEventsWithoutATimeCountInOrderOfArrival(t *testing.T) {
 	})
 }
 
-func TestRequestsAndMessagesShareATransaction(t *testing.T) {
-	eachWorld(t, func(t *testing.T, w *world) {
-		w.board("arena", api.BoardConfig{})
-		entered, open := w.hold()
-		var senders sync.WaitGroup
-		for i, event := range crowd(41) {
-			senders.Go(func() {
-				var err error
-				if i%2 == 0 {
-					err = w.Deliver(w.ctx, w.message(event))
-				} else {
-					_, err = w.Submit(w.ctx, []events.Event{event}, SubmitOptions{})
-				}
-				if err != nil {
-					t.Error(err)
-				}
-			})
-			eventually(t, "the first transaction", func() bool { return entered.Load() == 1 })
-		}
-		eventually(t, "the rest to queue", func() bool { return w.waitingInLanes() == 40 })
-		open()
-		senders.Wait()
-		status, err := w.Status(w.ctx)
-		w.must(err)
-		equal(t, "transactions", status.Batches, 2)
-		equal(t, "applied", status.Events[events.Applied], 41)
-	})
-}
-
-func TestIdleLanesAreGone(t *testing.T) {
-	w := newWorld(t, storetest.Backend{}.Open(t), Options{})
-	w.board("laps.*", api.BoardConfig{})
-	batch := make([]events.Event, 5*maxRunningLanes)
-	for i := range batch {
-		batch[i] = score("e", fmt.Sprint("laps.", i), "p", 1)
-	}
-	equal(t, "outcomes", slices.Compact(w.submit(batch...)), []events.Outcome{events.Applied})
-	w.lanes.running.Wait()
-	equal(t, "lanes", len(w.lanes.active), 0)
-}
-
 func TestAKnownBoardIsRoutedWithoutARead(t *testing.T) {
 	eachWorld(t, func(t *testing.T, w *world) {
 		var lookups atomic.Int64
-		w.routes.read = func(ctx context.Context, to target) (rules, error) {
+		w.lanes.Routes = lanes.NewRoutes(func(ctx context.Context, to lanes.Target) (lanes.Rules, error) {
 			lookups.Add(1)
-			return w.rules(ctx, to)
-		}
+			return w.lanes.Targets.Rules(ctx, to)
+		}, w.now)
 		equal(t, "before the board exists", w.submit(score("1", "arena", "a", 5)), []events.Outcome{events.Rejected})
 		w.board("arena", api.BoardConfig{})
 		equal(t, "once it does", w.submit(score("1", "arena", "a", 5)), []events.Outcome{events.Applied})
 		w.board("arena", api.BoardConfig{Max: "5", Shards: 3})
 		equal(t, "under a new bound", w.submit(score("2", "arena", "a", 6)), []events.Outcome{events.Rejected})
 		equal(t, "lookups", lookups.Load(), 1)
-		w.clock.advance(routeLife)
+		w.clock.advance(5 * time.Second)
 		w.submit(score("3", "arena", "a", 1))
-		equal(t, "shards, once the route has expired", w.routes.knownShards("arena"), 3)
+		w.lanes.Wait()
+		equal(t, "shards, once the route has expired", w.lanes.Routes.Shards("arena"), 3)
 	})
 }
 
-func TestABadEventIsIsolated(t *testing.T) {
-	for name, fail := range map[string]func() error{
-		"panic":     func() error { panic("boom") },
-		"too large": func() error { return fmt.Errorf("%w: boom", store.ErrTooLarge) },
-		"corrupt":   func() error { return errors.New("boom") },
-	} {
-		t.Run(name, func(t *testing.T) {
-			eachWorld(t, func(t *testing.T, w *world) {
-				w.board("arena", api.BoardConfig{})
-				w.intercept(func(batch []events.Delivery) error {
-					if slices.ContainsFunc(batch, func(d events.Delivery) bool { return d.ID == "e13" }) {
-						return fail()
-					}
-					return nil
-				})
-				results, err := w.Submit(w.ctx, crowd(30), SubmitOptions{})
-				w.must(err)
-				wantText(t, results[13].Reason, "boom")
-				equal(t, "the others", slices.Delete(results, 13, 14), slices.Repeat([]events.Result{{Outcome: events.Applied}}, 29))
-				equal(t, "the batch limit", w.routes.get(target{boardFamily, "arena"}).batch.get(), maxBatch)
-
-				w.deliver(w.message(score("e13", "arena", "p13", 1)))
-				wantText(t, w.letters()[0].Reason, "boom")
-			})
+func TestAnEventTooLargeForTheStoreIsRejected(t *testing.T) {
+	eachWorld(t, func(t *testing.T, w *world) {
+		w.board("arena", api.BoardConfig{})
+		var largest int
+		w.intercept(func(batch []events.Delivery) error {
+			if largest = max(largest, len(batch)); slices.ContainsFunc(batch, func(d events.Delivery) bool { return d.ID == "e13" }) {
+				return fmt.Errorf("%w: boom", store.ErrTooLarge)
+			}
+			return nil
 		})
-	}
+		results, err := w.Submit(w.ctx, crowd(30), SubmitOptions{})
+		w.must(err)
+		wantText(t, results[13].Reason, "boom")
+		equal(t, "the others", slices.Delete(results, 13, 14), slices.Repeat([]events.Result{{Outcome: events.Applied}}, 29))
+		w.submit(crowd(60)[20:]...)
+		equal(t, "the next batch, which is not made smaller", largest, 40)
+
+		w.deliver(w.message(score("e13", "arena", "p13", 1)))
+		wantText(t, w.letters()[0].Reason, "boom")
+	})
 }
 
 func TestALaneLearnsWhatFits(t *testing.T) {
@@ -160,16 +115,16 @@ func TestAnOutageRejectsNothing(t *testing.T) {
 		return store.ErrUnavailable
 	})
 	faulty.SetRate(1)
-	_, err := w.Submit(w.ctx, crowd(3*maxBatch), SubmitOptions{})
+	_, err := w.Submit(w.ctx, crowd(3000), SubmitOptions{})
 	wantError(t, err, store.ErrUnavailable)
 	equal(t, "attempts: one round, and no halving", attempts, 12)
 }
 
 func TestOverload(t *testing.T) {
-	for name, limit := range map[string]load{"events": {5, maxQueuedBytes}, "bytes": {maxQueuedEvents, 1000}} {
+	for name, limit := range map[string]intake.Load{"events": {Events: 5, Bytes: intake.MaxBytes}, "bytes": {Events: intake.MaxEvents, Bytes: 1000}} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, storetest.Backend{}.Open(t), Options{})
-			w.intake.limit = limit
+			w.intake = intake.New(limit)
 			w.board("arena", api.BoardConfig{})
 			_, open := w.hold()
 			var senders sync.WaitGroup
@@ -179,20 +134,20 @@ func TestOverload(t *testing.T) {
 						t.Errorf("%d events, while there was room: %v", size, err)
 					}
 				})
-				eventually(t, "the request to queue", func() bool { return w.intake.depth() == int64(i+size) })
+				eventually(t, "the request to queue", func() bool { return w.intake.Depth() == int64(i+size) })
 			}
 			_, err := w.Submit(w.ctx, crowd(1), SubmitOptions{})
 			wantError(t, err, api.ErrOverloaded)
 			wantError(t, w.Deliver(w.ctx, Message{}), api.ErrOverloaded)
 			brief, cancel := context.WithTimeout(w.ctx, time.Millisecond)
 			defer cancel()
-			wantError(t, w.intake.await(brief, load{events: 1}), context.DeadlineExceeded)
+			wantError(t, w.intake.Await(brief, intake.Load{Events: 1}), context.DeadlineExceeded)
 
 			open()
-			w.must(w.intake.await(w.ctx, load{events: 1}))
-			w.intake.release(load{events: 1})
+			w.must(w.intake.Await(w.ctx, intake.Load{Events: 1}))
+			w.intake.Release(intake.Load{Events: 1})
 			senders.Wait()
-			equal(t, "events held", w.intake.depth(), 0)
+			equal(t, "events held", w.intake.Depth(), 0)
 		})
 	}
 }
@@ -211,7 +166,7 @@ func TestCloseDrains(t *testing.T) {
 		leave()
 		wantError(t, <-left, context.Canceled)
 
-		w.intake.close()
+		w.intake.Close()
 		go func() { closed <- w.Close(w.ctx) }()
 		wantError(t, w.Deliver(w.ctx, Message{}), store.ErrUnavailable)
 		open()

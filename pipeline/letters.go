@@ -1,158 +1,25 @@
 package pipeline
 
 import (
-	"cmp"
 	"context"
-	"time"
 
 	"github.com/scorerank/scorerank/api"
-	"github.com/scorerank/scorerank/events"
-	"github.com/scorerank/scorerank/internal/cursor"
-	"github.com/scorerank/scorerank/store"
-)
-
-const (
-	// lettersPerRead bounds memory, as a letter may be large.
-	lettersPerRead  = 50
-	lettersPerSweep = 500
-	lettersQuery    = "dead letters"
+	"github.com/scorerank/scorerank/pipeline/internal/letters"
 )
 
 // Letters are the messages that could not be applied. Each is kept for 30 days,
 // unless it is retried with success, discarded, or erased with its player.
-type Letters struct {
-	store   *store.Store
-	now     func() time.Time
-	cursors *cursor.Sealer
-}
-
-func newLetters(s *store.Store, now func() time.Time) *Letters {
-	return &Letters{store: s, now: now, cursors: cursor.NewSealer(s)}
-}
-
-// horizon is the order at which the expired letters begin.
-func (ls *Letters) horizon() string { return letterOrder(ls.now().Add(-letterLife)) }
+type Letters struct{ letters *letters.Letters }
 
 // List returns a page of letters without their data, newest first.
-func (ls *Letters) List(ctx context.Context, cursor string, limit int) (list api.LetterList, err error) {
-	if limit = cmp.Or(limit, api.DefaultLimit); limit < 1 || limit > api.MaxLimit {
-		return list, api.Errorf(api.ErrInvalid, "limit: must be from 1 to %d", api.MaxLimit)
-	}
-	start, err := ls.cursors.Open(lettersQuery, cursor)
-	if err != nil {
-		return list, err
-	}
-	err = view(ctx, ls.store, func(snapshot *store.Snapshot) error {
-		list = api.LetterList{Letters: []api.Letter{}}
-		for after := start; ; {
-			wanted := min(lettersPerRead, limit+1-len(list.Letters))
-			rows, err := snapshot.Scan(letterKind, store.Range{End: ls.horizon()}.After(after), store.Forward, wanted)
-			if err != nil {
-				return err
-			}
-			for _, row := range rows {
-				if len(list.Letters) == limit {
-					list.Next = ls.cursors.Seal(lettersQuery, after)
-					return nil
-				}
-				l, err := decodeLetter(row.Value)
-				if err != nil {
-					return err
-				}
-				l.Data, after = nil, row.Order
-				list.Letters = append(list.Letters, l.public())
-			}
-			if len(rows) < wanted {
-				return nil
-			}
-		}
-	})
-	return list, err
+func (ls *Letters) List(ctx context.Context, cursor string, limit int) (api.LetterList, error) {
+	return ls.letters.List(ctx, cursor, limit)
 }
 
 // Get returns one letter with its data.
 func (ls *Letters) Get(ctx context.Context, id string) (api.Letter, error) {
-	l, err := ls.load(ctx, id)
-	if err != nil {
-		return api.Letter{}, err
-	}
-	return l.public(), nil
+	return ls.letters.Get(ctx, id)
 }
 
 // Discard deletes a letter.
-func (ls *Letters) Discard(ctx context.Context, id string) error {
-	if _, err := ls.load(ctx, id); err != nil {
-		return err
-	}
-	return ls.resolve(ctx, id, events.Result{})
-}
-
-func (ls *Letters) load(ctx context.Context, id string) (l *letter, err error) {
-	if len(id) == 2*store.HashSize {
-		err = view(ctx, ls.store, func(snapshot *store.Snapshot) (err error) {
-			l, err = getLetter(snapshot, id)
-			return err
-		})
-	}
-	if err == nil && (l == nil || l.expired(ls.now())) {
-		return nil, api.Errorf(api.ErrNotFound, "there is no dead letter %.64q", id)
-	}
-	return l, err
-}
-
-func getLetter(snapshot *store.Snapshot, id string) (*letter, error) {
-	value, err := snapshot.Get(letterKey(id))
-	if err != nil {
-		return nil, err
-	}
-	return decodeLetter(value)
-}
-
-// resolve deletes a letter or, after another rejection, gives it the new reason.
-// It never brings back one that has been erased meanwhile.
-func (ls *Letters) resolve(ctx context.Context, id string, result events.Result) error {
-	return ls.store.Transact(ctx, func(tx *store.Tx) error {
-		if result.Outcome != events.Rejected {
-			tx.Delete(letterKey(id))
-			return nil
-		}
-		l, err := getLetter(tx.Snapshot, id)
-		if err != nil || l == nil || l.Reason == result.Reason {
-			return err
-		}
-		l.Reason = clip(result.Reason)
-		return l.put(tx, ls.store)
-	})
-}
-
-func (ls *Letters) count(ctx context.Context) (n int64, err error) {
-	err = ls.store.View(ctx, func(snapshot *store.Snapshot) (err error) {
-		n, err = snapshot.Count(letterKind, store.Range{End: ls.horizon()})
-		return err
-	})
-	return n, err
-}
-
-// sweep deletes some expired letters, so that expiry needs no TTL policy.
-func (ls *Letters) sweep(ctx context.Context) (more bool, err error) {
-	horizon := ls.horizon()
-	var orders []string
-	find := func(snapshot *store.Snapshot) (err error) {
-		orders, err = snapshot.Orders(letterKind, store.Range{Start: horizon}, lettersPerSweep)
-		return err
-	}
-	// There are seldom any, and a View takes no lock.
-	if err := ls.store.View(ctx, find); err != nil || len(orders) == 0 {
-		return false, err
-	}
-	err = ls.store.Transact(ctx, func(tx *store.Tx) error {
-		if err := find(tx.Snapshot); err != nil {
-			return err
-		}
-		for _, order := range orders {
-			tx.Delete(letterKey(order[len(horizon):]))
-		}
-		return nil
-	})
-	return err == nil && len(orders) == lettersPerSweep, err
-}
+func (ls *Letters) Discard(ctx context.Context, id string) error { return ls.letters.Discard(ctx, id) }

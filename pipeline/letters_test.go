@@ -11,6 +11,7 @@ import (
 
 	"github.com/scorerank/scorerank/api"
 	"github.com/scorerank/scorerank/events"
+	"github.com/scorerank/scorerank/pipeline/internal/message"
 	"github.com/scorerank/scorerank/store"
 )
 
@@ -29,7 +30,7 @@ func (w *world) deliverTogether(messages []Message) {
 func (w *world) storedLetters() (n int) {
 	w.t.Helper()
 	w.must(w.store.View(w.ctx, func(snapshot *store.Snapshot) error {
-		rows, err := snapshot.Match(letterKind, nil, store.Range{}, 1000)
+		rows, err := snapshot.Match(message.LetterKind, nil, store.Range{}, 1000)
 		n = len(rows)
 		return err
 	}))
@@ -95,7 +96,7 @@ func TestLettersArePagedDiscardedAndExpired(t *testing.T) {
 		_, err = w.Letters.List(w.ctx, "", api.MaxLimit+1)
 		wantError(t, err, api.ErrInvalid)
 
-		w.clock.advance(letterLife - time.Hour - time.Microsecond)
+		w.clock.advance(30*24*time.Hour - time.Hour - time.Microsecond)
 		w.maintain()
 		equal(t, "letters just before they expire", len(w.letters()), 150)
 		w.clock.advance(time.Microsecond)
@@ -113,7 +114,7 @@ func TestOversizedMessages(t *testing.T) {
 		junk, err := w.Letters.Get(w.ctx, w.letters()[0].ID)
 		w.must(err)
 		wantText(t, junk.Reason, "only a part")
-		equal(t, "bytes kept", len(junk.Data), maxLetterData)
+		equal(t, "bytes kept", len(junk.Data), 512<<10)
 		result, err := w.RetryLetter(w.ctx, junk.ID)
 		w.must(err)
 		equal(t, "retrying it", result.Outcome, events.Rejected)
@@ -143,7 +144,7 @@ func TestErasureReachesLetters(t *testing.T) {
 			{ID: "attribute", Attributes: map[string]string{"who": player}, Published: noon},
 		}
 		kept := []Message{w.message(score("1", "nowhere", "other", 1)), raw(`{"player":"zoë/77",`)}
-		for i := range lettersPerRead + 5 {
+		for i := range 55 {
 			erased = append(erased, w.message(score(fmt.Sprint(i), "nowhere", player, 1)), raw(fmt.Sprintf("%d %q", i, player)))
 			kept = append(kept, raw(fmt.Sprint("junk ", i)))
 		}

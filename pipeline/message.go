@@ -1,174 +1,28 @@
 package pipeline
 
 import (
-	"cmp"
-	"encoding/json"
-	"errors"
 	"net/http"
-	"strings"
-	"time"
 
 	"github.com/cloudevents/sdk-go/v2/event"
 
-	"github.com/scorerank/scorerank/api"
-	"github.com/scorerank/scorerank/events"
-	"github.com/scorerank/scorerank/internal/ceheader"
-)
-
-const (
-	messagePublishedType = "google.cloud.pubsub.topic.v1.messagePublished"
-	structuredPrefix     = "application/cloudevents"
-	deadLetterPrefix     = "CloudPubSubDeadLetter"
-	firstPublishedName   = deadLetterPrefix + "SourceTopicPublishTime"
+	"github.com/scorerank/scorerank/pipeline/internal/message"
 )
 
 // Message is one delivery from Pub/Sub or Eventarc. It holds a CloudEvent in the
-// Pub/Sub binding: in ce- attributes and the data, or all in the data as JSON.
-type Message struct {
-	ID         string
-	Data       []byte
-	Attributes map[string]string
-	// Published is when the broker accepted the message. Zero means now.
-	Published time.Time
-	// Subscription is the id or full name of the subscription that delivered it, if any.
-	Subscription string
-}
+// Pub/Sub binding: in ce- Attributes and the Data, or all in the Data as JSON.
+// Its other fields are the broker's ID for it, when it was Published (zero means
+// now), and the Subscription that delivered it, if any.
+type Message message.Message
 
 // ReadPush reads a request from a Pub/Sub push subscription or an Eventarc
 // trigger. The request states its own publish time, so take it only from them.
 func ReadPush(header http.Header, body []byte) (Message, error) {
-	switch eventType := header.Get("Ce-Type"); {
-	case eventType == "" && hasPrefixFold(header.Get("Content-Type"), structuredPrefix):
-		var ce event.Event
-		if err := json.Unmarshal(body, &ce); err != nil {
-			return Message{}, api.Errorf(api.ErrInvalid, "the body is not a CloudEvent: %.200s", err)
-		}
-		if !strings.HasPrefix(ce.Type(), "google.") {
-			return Message{ID: ce.ID(), Data: body}, nil
-		}
-		return ReadCloudEvent(ce)
-	case eventType == "" || eventType == messagePublishedType:
-		return readEnvelope(body)
-	}
-	attributes := map[string]string{"content-type": header.Get("Content-Type")}
-	for name := range header {
-		if lower := strings.ToLower(name); strings.HasPrefix(lower, "ce-") || lower == "traceparent" {
-			attributes[lower] = ceheader.Decode(header.Get(name))
-		}
-	}
-	return Message{ID: attributes["ce-id"], Data: body, Attributes: attributes}, nil
+	m, err := message.ReadPush(header, body)
+	return Message(m), err
 }
 
 // ReadCloudEvent is [ReadPush] for an event that the CloudEvents SDK has read.
 func ReadCloudEvent(ce event.Event) (Message, error) {
-	if ce.Type() == messagePublishedType {
-		return readEnvelope(ce.Data())
-	}
-	attributes := map[string]string{
-		"ce-specversion": ce.SpecVersion(),
-		"ce-type":        ce.Type(),
-		"ce-source":      sourceAsSent(ce),
-		"ce-id":          ce.ID(),
-		"content-type":   ce.DataContentType(),
-	}
-	if !ce.Time().IsZero() {
-		attributes["ce-time"] = ce.Time().Format(time.RFC3339Nano)
-	}
-	if trace, ok := ce.Extensions()["traceparent"].(string); ok {
-		attributes["ce-traceparent"] = trace
-	}
-	return Message{ID: ce.ID(), Data: ce.Data(), Attributes: attributes}, nil
-}
-
-// sourceAsSent undoes the SDK's escaping of a source's path, which would give
-// the event another identity than it has on the other routes.
-func sourceAsSent(ce event.Event) string {
-	if v1, ok := ce.Context.(*event.EventContextV1); ok && v1.Source.RawPath != "" {
-		return strings.Replace(ce.Source(), v1.Source.EscapedPath(), v1.Source.RawPath, 1)
-	}
-	return ce.Source()
-}
-
-// readEnvelope reads the body of a push, which is also the data of Eventarc's
-// messagePublished. An envelope inside a message is never opened: its publisher
-// could put any publish time in it.
-func readEnvelope(body []byte) (Message, error) {
-	var envelope struct {
-		Message *struct {
-			ID         string            `json:"messageId"`
-			Data       []byte            `json:"data"`
-			Attributes map[string]string `json:"attributes"`
-			Published  time.Time         `json:"publishTime"`
-		} `json:"message"`
-		Subscription string `json:"subscription"`
-	}
-	if err := json.Unmarshal(body, &envelope); err != nil {
-		return Message{}, api.Errorf(api.ErrInvalid, "the body is not a Pub/Sub push envelope: %.200s", err)
-	}
-	m := envelope.Message
-	if m == nil {
-		return Message{}, api.Errorf(api.ErrInvalid, "the body is not a Pub/Sub push envelope: it has no message")
-	}
-	return Message{ID: m.ID, Data: m.Data, Attributes: m.Attributes, Published: m.Published, Subscription: envelope.Subscription}, nil
-}
-
-func hasPrefixFold(text, prefix string) bool {
-	return len(text) >= len(prefix) && strings.EqualFold(text[:len(prefix)], prefix)
-}
-
-// firstPublished returns when the message reached the events topic. Any
-// publisher can set a dead letter's attributes, so they are believed only on
-// the dead-letter subscription, whose topic only Pub/Sub itself writes to.
-func (m *Message) firstPublished(now time.Time) time.Time {
-	published := m.Published
-	if published.IsZero() {
-		published = now
-	}
-	if strings.HasSuffix(m.Subscription, deadSuffix+workerSuffix) {
-		first, err := time.Parse(time.RFC3339, m.Attributes[firstPublishedName])
-		if err == nil && first.Before(published) {
-			return first.UTC()
-		}
-	}
-	return published.UTC()
-}
-
-func (m *Message) contentType() string {
-	return cmp.Or(m.Attributes["content-type"], m.Attributes["Content-Type"])
-}
-
-// attribute returns a CloudEvents attribute of a message in binary mode.
-func (m *Message) attribute(name string) string {
-	if name == "datacontenttype" {
-		return cmp.Or(m.Attributes["ce-datacontenttype"], m.contentType())
-	}
-	return m.Attributes["ce-"+name]
-}
-
-func (m *Message) binary() bool {
-	return (m.attribute("specversion") != "" || m.attribute("type") != "") && !hasPrefixFold(m.contentType(), structuredPrefix)
-}
-
-// traceparent returns the trace context that the transport carried. Google's
-// clients use the last name when their tracing is on.
-func (m *Message) traceparent() string {
-	return cmp.Or(m.Attributes["ce-traceparent"], m.Attributes["traceparent"], m.Attributes["googclient_traceparent"])
-}
-
-// event decodes one of scorerank's own events.
-func (m *Message) event() (decoded events.Event, err error) {
-	if m.binary() {
-		decoded, err = events.FromBinary(m.attribute, m.Data)
-	} else {
-		decoded, err = events.Decode(m.Data)
-	}
-	return decoded, withoutIndex(err)
-}
-
-// withoutIndex rewords an error for a message, which holds a single event.
-func withoutIndex(err error) error {
-	if malformed, ok := errors.AsType[*events.FieldError](err); ok {
-		return errors.New(strings.TrimPrefix(malformed.Field+": "+malformed.Problem, ": "))
-	}
-	return err
+	m, err := message.ReadCloudEvent(ce)
+	return Message(m), err
 }

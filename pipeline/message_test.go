@@ -12,6 +12,9 @@ import (
 )
 
 const (
+	messagePublishedType = "google.cloud.pubsub.topic.v1.messagePublished"
+	firstPublishedName   = "CloudPubSubDeadLetterSourceTopicPublishTime"
+
 	sampledTrace   = "00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01"
 	unsampledTrace = "00-5bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-00"
 )
@@ -97,7 +100,7 @@ func TestOnlyPubSubCanVouchForAnEarlierPublication(t *testing.T) {
 			m := w.message(event)
 			m.Subscription = "projects/p/subscriptions/" + subscription
 			m.Attributes = map[string]string{
-				firstPublishedName: "2026-03-04T12:00:01.000+00:00", deadLetterPrefix + "SourceSubscription": "events-worker",
+				firstPublishedName: "2026-03-04T12:00:01.000+00:00", "CloudPubSubDeadLetterSourceSubscription": "events-worker",
 			}
 			return m
 		}
@@ -123,27 +126,5 @@ func TestTracesReachTheLog(t *testing.T) {
 		equal(t, "the sampled one", w.logs.count("outcome=applied", sampledTrace), 1)
 		equal(t, "the rejected one", w.logs.count("dead letter stored", unsampledTrace), 1)
 		equal(t, "the poison", w.logs.count("dead letter stored", sampledTrace), 1)
-	})
-}
-
-func FuzzReadingAMessage(f *testing.F) {
-	f.Add("", envelope(binaryScore("a")))
-	f.Add(events.TypeScore, binaryScore("a").Data)
-	f.Add(entityTypePrefix+"written", entityData(guild("g", 1, "Owls"), nil))
-	f.Fuzz(func(t *testing.T, eventType string, body []byte) {
-		m, err := ReadPush(headerOf(map[string]string{"ce-type": eventType}), body)
-		if err != nil {
-			wantError(t, err, api.ErrInvalid)
-			return
-		}
-		if event, err := m.event(); err == nil && event.Validate() != nil {
-			t.Errorf("decoded the invalid %+v", event)
-		}
-		if change, err := readEntityChange(&m); err == nil && documentID(change.entity.GetEntity().GetKey()) == "" {
-			t.Errorf("the %s has no id", change.kind())
-		}
-		if len(claimedPlayer(m.Data)) > events.MaxText {
-			t.Error("the player's id is too long")
-		}
 	})
 }

@@ -95,7 +95,7 @@ func TestStatusAndMetrics(t *testing.T) {
 		delayed := w.message(score("1", "nowhere", "a", 1))
 		w.clock.advance(24 * time.Hour)
 		w.deliver(delayed)
-		eventually(t, "the queue to empty", func() bool { return w.intake.depth() == 0 })
+		eventually(t, "the queue to empty", func() bool { return w.intake.Depth() == 0 })
 
 		status, err := w.Status(w.ctx)
 		w.must(err)

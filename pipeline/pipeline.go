@@ -10,6 +10,13 @@ import (
 	"github.com/scorerank/scorerank/events/publish"
 	"github.com/scorerank/scorerank/indexing"
 	"github.com/scorerank/scorerank/leaderboard"
+	"github.com/scorerank/scorerank/pipeline/internal/broker"
+	"github.com/scorerank/scorerank/pipeline/internal/counters"
+	"github.com/scorerank/scorerank/pipeline/internal/intake"
+	"github.com/scorerank/scorerank/pipeline/internal/lanes"
+	"github.com/scorerank/scorerank/pipeline/internal/letters"
+	"github.com/scorerank/scorerank/pipeline/internal/metrics"
+	"github.com/scorerank/scorerank/pipeline/internal/turns"
 	"github.com/scorerank/scorerank/store"
 )
 
@@ -38,20 +45,18 @@ type Pipeline struct {
 	Counters    *Counters
 	Letters     *Letters
 
-	store     *store.Store
 	now       func() time.Time
 	logger    *slog.Logger
 	cloud     bool
-	broker    *Broker
+	broker    *broker.Broker
 	publisher *publish.Publisher
 	started   time.Time
 
 	stamps  stamps
-	intake  *intake
-	routes  *routes
-	lanes   *lanes
-	archive *archive
-	metrics *metrics
+	intake  *intake.Intake
+	lanes   *lanes.Lanes
+	archive *letters.Archive
+	metrics *metrics.Metrics
 	wake    chan struct{}
 	abort   context.CancelFunc
 }
@@ -65,15 +70,13 @@ func New(s *store.Store, options Options) *Pipeline {
 	life, abort := context.WithCancel(context.Background())
 	p := &Pipeline{
 		Collections: indexing.New(s, indexing.Options{Now: options.Now, Analyzers: options.Analyzers}),
-		Counters:    &Counters{store: s},
-		Letters:     newLetters(s, options.Now),
-		store:       s,
+		Counters:    &Counters{counters.New(s)},
+		Letters:     &Letters{letters.New(s, options.Now)},
 		now:         options.Now,
 		logger:      cmp.Or(options.Logger, slog.Default()),
 		cloud:       options.Cloud || options.Broker != nil,
-		broker:      options.Broker,
 		started:     options.Now(),
-		intake:      newIntake(maxQueuedEvents, maxQueuedBytes),
+		intake:      intake.New(intake.Load{Events: intake.MaxEvents, Bytes: intake.MaxBytes}),
 		wake:        make(chan struct{}, 1),
 		abort:       abort,
 	}
@@ -82,14 +85,18 @@ func New(s *store.Store, options Options) *Pipeline {
 		Locking:    p.cloud,
 		NameTokens: indexing.NameTokens,
 		Announce:   options.Announce,
-		Forget:     p.Letters.forget,
+		Forget:     p.Letters.letters.Forget,
 	})
-	p.metrics = newMetrics(p)
-	p.routes = newRoutes(p.rules, p.now)
-	p.lanes = newLanes(life, &applier{apply: p.apply, turns: newTurns(s), now: p.now, logger: p.logger, metrics: p.metrics})
-	p.archive = &archive{life: life, letters: p.Letters, erased: p.Boards.Erased, logger: p.logger, stored: p.metrics.letters}
-	if p.broker != nil {
-		p.publisher = p.broker.publisher(publish.Options{Topic: p.broker.topic, Shards: p.routes.knownShards, Unordered: p.broker.push})
+	p.metrics = metrics.New(s, metrics.Gauges{Queued: p.intake.Depth, Pending: p.pending, Letters: p.Letters.letters.Count})
+	services := targets{p.Boards, p.Collections, p.Counters.counters}
+	p.lanes = lanes.New(lanes.Options{
+		Life: life, Targets: services, Routes: lanes.NewRoutes(services.Rules, p.now), Turns: turns.New(s),
+		Metrics: p.metrics, Now: p.now, Logger: p.logger,
+	})
+	p.archive = &letters.Archive{Life: life, Letters: p.Letters.letters, Erased: p.Boards.Erased, Logger: p.logger, Stored: p.metrics.Letters.Add}
+	if options.Broker != nil {
+		p.broker = options.Broker.broker
+		p.publisher = p.broker.Publisher(p.lanes.Routes.Shards)
 	}
 	return p
 }
@@ -99,8 +106,8 @@ func New(s *store.Store, options Options) *Pipeline {
 func (p *Pipeline) Close(ctx context.Context) error {
 	defer p.abort()
 	keepAlive := context.AfterFunc(ctx, p.abort)
-	<-p.intake.close()
-	p.lanes.running.Wait()
+	<-p.intake.Close()
+	p.lanes.Wait()
 	if !keepAlive() {
 		return ctx.Err()
 	}

@@ -9,6 +9,8 @@ import (
 
 	"github.com/scorerank/scorerank/api"
 	"github.com/scorerank/scorerank/events"
+	"github.com/scorerank/scorerank/pipeline/internal/intake"
+	"github.com/scorerank/scorerank/pipeline/internal/lanes"
 	"github.com/scorerank/scorerank/store"
 )
 
@@ -42,7 +44,7 @@ func (p *Pipeline) Submit(ctx context.Context, batch []events.Event, options Sub
 		deliveries[i] = events.Delivery{Event: batch[i], Published: time.UnixMicro(stamp + int64(i)).UTC(), Backfill: options.Backfill}
 	}
 	if p.broker == nil || options.Wait || options.Backfill {
-		return p.applyAll(ctx, deliveries)
+		return p.applyAll(ctx, lanes.Request{Events: deliveries})
 	}
 	return p.publish(ctx, deliveries)
 }
@@ -62,8 +64,8 @@ func (s *stamps) reserve(now time.Time, n int) (first int64) {
 }
 
 // applyAll sends a batch through the lanes and waits for it.
-func (p *Pipeline) applyAll(ctx context.Context, batch []events.Delivery) ([]events.Result, error) {
-	held := load{events: len(batch), bytes: weight(batch)}
+func (p *Pipeline) applyAll(ctx context.Context, request lanes.Request) ([]events.Result, error) {
+	held := intake.OfEvents(request.Events)
 	if err := p.admit(held); err != nil {
 		return nil, err
 	}
@@ -72,10 +74,11 @@ func (p *Pipeline) applyAll(ctx context.Context, batch []events.Delivery) ([]eve
 		err     error
 	}
 	answered := make(chan answer, 1)
-	p.dispatch(ctx, batch, func(results []events.Result, err error) {
-		p.intake.release(held)
+	request.Done = func(results []events.Result, err error) {
+		p.intake.Release(held)
 		answered <- answer{results, err}
-	})
+	}
+	p.lanes.Dispatch(ctx, request)
 	select {
 	case a := <-answered:
 		return a.results, a.err
@@ -84,63 +87,45 @@ func (p *Pipeline) applyAll(ctx context.Context, batch []events.Delivery) ([]eve
 	}
 }
 
-func (p *Pipeline) admit(held load) error {
-	err := p.intake.admit(held)
+func (p *Pipeline) admit(held intake.Load) error {
+	err := p.intake.Admit(held)
 	if errors.Is(err, api.ErrOverloaded) {
-		p.metrics.refused.Inc()
+		p.metrics.Refused.Inc()
 	}
 	return err
 }
 
 // publish sends the events that keep their target's rules to the broker.
 func (p *Pipeline) publish(ctx context.Context, batch []events.Delivery) ([]events.Result, error) {
-	held := load{events: len(batch), bytes: weight(batch)}
+	held := intake.OfEvents(batch)
 	if err := p.admit(held); err != nil {
 		return nil, err
 	}
-	results := p.check(ctx, batch)
+	results := p.lanes.Routes.Check(ctx, batch)
 	accepted := make([]events.Event, 0, len(batch))
 	for i := range batch {
 		if results[i].Outcome != events.Rejected {
-			// Pub/Sub's own stamp would be the same for the whole request.
+			// An event without a time gets its stamp here. Pub/Sub would give the whole
+			// request one publish time, which would lose the order of its events.
 			batch[i].Time = batch[i].When()
 			accepted = append(accepted, batch[i].Event)
 		}
 	}
-	p.metrics.rejected(len(batch) - len(accepted))
+	p.metrics.Rejected(len(batch) - len(accepted))
 	// The client holds the events until Pub/Sub answers, even if the caller has left.
 	published := make(chan error, 1)
 	go func() {
-		defer p.intake.release(held)
-		published <- p.publisher.Publish(p.lanes.life, accepted...)
+		defer p.intake.Release(held)
+		published <- p.publisher.Publish(p.lanes.Life, accepted...)
 	}()
 	select {
 	case err := <-published:
 		if err != nil {
-			return nil, fmt.Errorf("%w: %w", store.ErrUnavailable, err)
+			return nil, fmt.Errorf("publishing: %w: %w", store.ErrUnavailable, err)
 		}
-		p.metrics.published.Add(float64(len(accepted)))
+		p.metrics.Published.Add(float64(len(accepted)))
 		return results, nil
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-}
-
-// check rejects the events that break a rule. If the rules cannot be read, the
-// events pass and the worker judges them: an outage of the store stops no game.
-func (p *Pipeline) check(ctx context.Context, batch []events.Delivery) []events.Result {
-	ts := p.routes.targets(batch)
-	found := make([]rules, len(ts.list))
-	lookUp(ctx, len(ts.list), func(ctx context.Context, i int) {
-		found[i], _ = p.routes.rules(ctx, ts.list[i], ts.routes[i])
-	})
-	results := make([]events.Result, len(batch))
-	for i := range batch {
-		if check := found[ts.position(i)].check; check != nil {
-			if err := guard(func() error { return check(&batch[i]) }); err != nil {
-				results[i] = events.Reject(err)
-			}
-		}
-	}
-	return results
 }

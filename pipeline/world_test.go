@@ -17,6 +17,7 @@ import (
 	"github.com/scorerank/scorerank/api"
 	"github.com/scorerank/scorerank/emulator/emulatortest"
 	"github.com/scorerank/scorerank/events"
+	"github.com/scorerank/scorerank/pipeline/internal/lanes"
 	"github.com/scorerank/scorerank/store"
 	"github.com/scorerank/scorerank/store/storetest"
 )
@@ -62,13 +63,14 @@ type world struct {
 	*Pipeline
 	t     testing.TB
 	ctx   context.Context
+	store *store.Store
 	clock *clock
 	logs  *logs
 }
 
 // newWorld's clock stands at noon, unless the options have another.
 func newWorld(t testing.TB, s *store.Store, options Options) *world {
-	w := &world{t: t, ctx: t.Context(), clock: new(clock), logs: new(logs)}
+	w := &world{t: t, store: s, ctx: t.Context(), clock: new(clock), logs: new(logs)}
 	if options.Now == nil {
 		options.Now = w.clock.now
 	}
@@ -221,12 +223,19 @@ func (w *world) verify() {
 // intercept calls before ahead of each attempt at a lane's transaction, which
 // fails with its error.
 func (w *world) intercept(before func([]events.Delivery) error) {
-	w.lanes.applier.apply = func(ctx context.Context, key laneKey, batch []events.Delivery) ([]events.Result, error) {
-		if err := before(batch); err != nil {
-			return nil, err
-		}
-		return w.apply(ctx, key, batch)
+	w.lanes.Targets = intercepted{w.lanes.Targets, before}
+}
+
+type intercepted struct {
+	lanes.Targets
+	before func([]events.Delivery) error
+}
+
+func (i intercepted) Apply(ctx context.Context, key lanes.Key, batch []events.Delivery) ([]events.Result, error) {
+	if err := i.before(batch); err != nil {
+		return nil, err
 	}
+	return i.Targets.Apply(ctx, key, batch)
 }
 
 // hold blocks the lanes until open is called. Entered counts the attempts begun.
@@ -237,18 +246,9 @@ func (w *world) hold() (entered *atomic.Int64, open func()) {
 		select {
 		case <-gate:
 			return nil
-		case <-w.lanes.life.Done():
-			return w.lanes.life.Err()
+		case <-w.lanes.Life.Done():
+			return w.lanes.Life.Err()
 		}
 	})
 	return entered, sync.OnceFunc(func() { close(gate) })
-}
-
-func (w *world) waitingInLanes() (n int) {
-	w.lanes.mu.Lock()
-	defer w.lanes.mu.Unlock()
-	for _, l := range w.lanes.active {
-		n += l.queue.count()
-	}
-	return n
 }

@@ -1,4 +1,4 @@
-package pipeline
+package broker
 
 import (
 	"context"
@@ -8,15 +8,17 @@ import (
 	"cloud.google.com/go/pubsub/v2/apiv1/pubsubpb"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+
+	"github.com/scorerank/scorerank/pipeline/internal/message"
 )
 
 const setupTimeout = 30 * time.Second
 
 // setUp mirrors the Terraform, as far as the emulator can follow.
-func (b *Broker) setUp(ctx context.Context, options BrokerOptions) error {
+func (b *Broker) setUp(ctx context.Context, options Options) error {
 	ctx, cancel := context.WithTimeout(ctx, setupTimeout)
 	defer cancel()
-	dead := b.topic + deadSuffix
+	dead := b.topic + message.DeadSuffix
 	if err := b.createFeed(ctx, dead, options.PushEndpoint, &pubsubpb.Subscription{}); err != nil {
 		return err
 	}
@@ -24,7 +26,8 @@ func (b *Broker) setUp(ctx context.Context, options BrokerOptions) error {
 	if b.push {
 		subscription.DeadLetterPolicy = &pubsubpb.DeadLetterPolicy{DeadLetterTopic: b.fullName("topics", dead), MaxDeliveryAttempts: 5}
 	} else {
-		// Ordering keeps a lane on one puller, where a pusher would get batches of one.
+		// Ordering keeps each lane on one puller. Push does without it, as it would then
+		// deliver one message of a lane at a time.
 		// The emulator cannot dead-letter an ordered message: it throws, and the message is stuck.
 		subscription.EnableMessageOrdering = true
 	}
@@ -36,7 +39,7 @@ func (b *Broker) createFeed(ctx context.Context, topic, endpoint string, subscri
 	if err := b.createTopic(ctx, topic); err != nil {
 		return err
 	}
-	subscription.Name, subscription.Topic = b.fullName("subscriptions", topic+workerSuffix), b.fullName("topics", topic)
+	subscription.Name, subscription.Topic = b.fullName("subscriptions", topic+message.WorkerSuffix), b.fullName("topics", topic)
 	subscription.AckDeadlineSeconds = 10
 	admin := b.client.SubscriptionAdminClient
 	if _, err := admin.CreateSubscription(ctx, subscription); err != nil && status.Code(err) != codes.AlreadyExists {

@@ -1,4 +1,4 @@
-package pipeline
+package letters
 
 import (
 	"encoding/binary"
@@ -7,16 +7,16 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/scorerank/scorerank/api"
 	"github.com/scorerank/scorerank/events"
+	"github.com/scorerank/scorerank/pipeline/internal/message"
 	"github.com/scorerank/scorerank/store"
 )
 
 const (
-	letterKind store.Kind = "Letter"
+	letterKind store.Kind = message.LetterKind
 	letterLife            = 30 * 24 * time.Hour
 	// These keep a letter within one record, even as escaped JSON.
 	maxLetterData       = 512 << 10
@@ -46,11 +46,8 @@ type letter struct {
 }
 
 // newLetter makes the letter for a message. The event is nil if it could not be decoded.
-func newLetter(s *store.Store, m *Message, event *events.Event, reason string) *letter {
-	l := &letter{Reason: clip(reason), Published: m.Published, Data: m.Data, Attributes: maps.Clone(m.Attributes), traceparent: m.traceparent()}
-	maps.DeleteFunc(l.Attributes, func(name, _ string) bool {
-		return strings.HasPrefix(name, deadLetterPrefix) || strings.HasPrefix(name, "googclient_")
-	})
+func newLetter(s *store.Store, m *message.Message, event *events.Event, reason string) *letter {
+	l := &letter{Reason: clip(reason), Published: m.Published, Data: m.Data, Attributes: m.SentAttributes(), traceparent: m.Traceparent()}
 	// The id follows from the content, so that every copy of an event makes the
 	// same letter. What is not an event has no identity but its message's.
 	identity := []string{"letter", string(m.Data), ""}
@@ -59,7 +56,7 @@ func newLetter(s *store.Store, m *Message, event *events.Event, reason string) *
 	}
 	if event == nil {
 		identity[2] = m.ID
-		l.Player = claimedPlayer(m.Data)
+		l.Player = message.ClaimedPlayer(m.Data)
 	} else {
 		l.Type, l.Source, l.Event = event.Data.Type(), event.Source, event.ID
 		l.eventTime, l.traceparent = event.Time, event.Traceparent
@@ -138,6 +135,10 @@ func decodeLetter(value []byte) (*letter, error) {
 
 func (l *letter) expired(now time.Time) bool {
 	return l.Stored.Add(letterLife).UnixMicro() <= now.UnixMicro()
+}
+
+func (l *letter) message() *message.Message {
+	return &message.Message{Data: l.Data, Attributes: l.Attributes, Published: l.Published}
 }
 
 func (l *letter) public() api.Letter {

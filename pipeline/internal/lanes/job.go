@@ -1,22 +1,33 @@
-package pipeline
+package lanes
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"sync/atomic"
+	"time"
 
 	"github.com/scorerank/scorerank/events"
 )
 
-// job is the events of one request or message, on their way through the lanes.
+// Request is the events of one request or message.
+type Request struct {
+	Events []events.Delivery
+	// Replay says that the events have waited for a person, so their age is not lag.
+	Replay bool
+	// Done is called once, by the lane that settles the last event. It must not block.
+	Done func([]events.Result, error)
+}
+
+// job is a request on its way through the lanes.
 type job struct {
+	Request
 	results []events.Result
 	// positions maps the events, as they were sorted by lane, back to the
 	// results. It is nil if they all went to one lane.
 	positions []int32
 	unsettled atomic.Int64
 	failure   atomic.Pointer[error]
-	// done is called once, by the lane that settles the last event. It must not block.
-	done func([]events.Result, error)
 }
 
 // run is consecutive events of one job for one lane.
@@ -47,9 +58,9 @@ func (r run) finish() {
 		return
 	}
 	if err := r.job.failure.Load(); err != nil {
-		r.job.done(nil, *err)
+		r.job.Done(nil, *err)
 	} else {
-		r.job.done(r.job.results, nil)
+		r.job.Done(r.job.results, nil)
 	}
 }
 
@@ -90,21 +101,47 @@ func (rs runs) flatten() []events.Delivery {
 	return batch
 }
 
+// oldest returns the earliest publication that counts towards lag, if there is one.
+func (rs runs) oldest() (oldest time.Time, found bool) {
+	for _, r := range rs {
+		for i := range r.events {
+			if published := r.events[i].Published; !r.job.Replay && (!found || published.Before(oldest)) {
+				oldest, found = published, true
+			}
+		}
+	}
+	return oldest, found
+}
+
+// byID regroups a batch so that each player's or document's events are together,
+// in their order.
+func (rs runs) byID() []runs {
+	groups := make(map[string]runs)
+	for _, r := range rs {
+		for i := range r.events {
+			_, id := targetOf(r.events[i].Data)
+			groups[id] = append(groups[id], run{r.job, r.offset + i, r.events[i : i+1]})
+		}
+	}
+	return slices.Collect(maps.Values(groups))
+}
+
 func (rs runs) fail(err error) {
 	for _, r := range rs {
 		r.fail(err)
 	}
 }
 
-// dispatch queues a batch, which the intake has admitted, with one run for each lane.
-func (p *Pipeline) dispatch(ctx context.Context, batch []events.Delivery, done func([]events.Result, error)) {
-	j := &job{results: make([]events.Result, len(batch)), done: done}
+// Dispatch queues a request's events, each in its lane. The lanes run side by side.
+func (ls *Lanes) Dispatch(ctx context.Context, request Request) {
+	batch := request.Events
+	j := &job{Request: request, results: make([]events.Result, len(batch))}
 	j.unsettled.Store(int64(len(batch)))
-	ts := p.routes.targets(batch)
-	p.routes.refreshAll(ctx, ts)
+	ts := ls.Routes.spread(batch)
+	ls.Routes.refresh(ctx, ts)
 	if only := ts.routes[0]; len(ts.list) == 1 && (len(batch) == 1 || only.shards.Load() <= 1) {
 		_, id := targetOf(batch[0].Data)
-		p.lanes.add(laneKey{ts.list[0], only.shard(id)}, only, run{job: j, events: batch})
+		ls.add(Key{ts.list[0], only.shard(id)}, only, run{job: j, events: batch})
 		return
 	}
 
@@ -123,6 +160,6 @@ func (p *Pipeline) dispatch(ctx context.Context, batch []events.Delivery, done f
 		for _, i := range positions {
 			sorted = append(sorted, batch[i])
 		}
-		p.lanes.add(laneKey{ts.list[at.target], at.shard}, ts.routes[at.target], run{j, offset, sorted[offset:]})
+		ls.add(Key{ts.list[at.target], at.shard}, ts.routes[at.target], run{j, offset, sorted[offset:]})
 	}
 }

@@ -1,14 +1,15 @@
-package pipeline
+package message
 
 import (
 	"encoding/json"
 	"regexp"
 	"slices"
-	"strings"
 
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/reflect/protopath"
 	"google.golang.org/protobuf/reflect/protorange"
+
+	"github.com/scorerank/scorerank/events"
 )
 
 // An id may be as short as "1", and erasing it must cost nobody else a letter.
@@ -26,13 +27,39 @@ var (
 	impersonalMembers = []string{"board", "collection", "score", "tiebreak", "delta", "version"}
 )
 
-// mentions says whether a letter of unknown owner holds a player's id.
-func (l *letter) mentions(player string) bool {
-	m := &Message{Data: l.Data, Attributes: l.Attributes}
-	if l.Type == "" && attributesMention(m.Attributes, player) {
+// ClaimedPlayer returns the player of what is JSON but not a well-formed event.
+func ClaimedPlayer(data []byte) string {
+	var claim struct {
+		Player json.RawMessage `json:"player"`
+		Data   struct {
+			Player json.RawMessage `json:"player"`
+		} `json:"data"`
+		DataBase64 []byte `json:"data_base64"`
+	}
+	_ = json.Unmarshal(data, &claim) // Members of the wrong type leave the others readable.
+	if len(claim.DataBase64) > 0 {
+		_ = json.Unmarshal(claim.DataBase64, &claim.Data)
+	}
+	for _, raw := range []json.RawMessage{claim.Data.Player, claim.Player} {
+		var text string
+		var number json.Number
+		if json.Unmarshal(raw, &text) != nil && json.Unmarshal(raw, &number) == nil {
+			text = number.String()
+		}
+		if text != "" && len(text) <= events.MaxText {
+			return text
+		}
+	}
+	return ""
+}
+
+// Mentions says whether a message holds a player's id. The attributes count only
+// if it is malformed, as a well-formed event says all that it means in its data.
+func Mentions(m *Message, malformed bool, player string) bool {
+	if malformed && attributesMention(m.Attributes, player) {
 		return true
 	}
-	if strings.HasPrefix(m.attribute("type"), entityTypePrefix) && entitiesMention(m.Data, player) {
+	if m.aboutEntity() && entitiesMention(m.Data, player) {
 		return true
 	}
 	if m.binary() {

@@ -1,13 +1,14 @@
-package pipeline
+package letters
 
 import (
 	"context"
 	"log/slog"
 	"sync"
 
-	"github.com/prometheus/client_golang/prometheus"
-
 	"github.com/scorerank/scorerank/events"
+	"github.com/scorerank/scorerank/pipeline/internal/guard"
+	"github.com/scorerank/scorerank/pipeline/internal/intake"
+	"github.com/scorerank/scorerank/pipeline/internal/message"
 	"github.com/scorerank/scorerank/store"
 )
 
@@ -16,14 +17,17 @@ const (
 	letterBytesPerCommit = maxLetterData / 2
 )
 
-// archive stores letters beside the lanes, many in a transaction, so that a
+// Archive stores letters beside the lanes, many in a transaction, so that a
 // flood of bad messages neither holds up good ones nor commits one by one.
-type archive struct {
-	life    context.Context
-	letters *Letters
-	erased  func(*store.Snapshot, *events.Delivery) (bool, error)
-	logger  *slog.Logger
-	stored  prometheus.Counter
+type Archive struct {
+	// Life ends when the process gives up what it holds.
+	Life    context.Context
+	Letters *Letters
+	// Erased says whether an event is from before its player's erasure.
+	Erased func(*store.Snapshot, *events.Delivery) (bool, error)
+	Logger *slog.Logger
+	// Stored is told how many new letters each transaction has stored.
+	Stored func(float64)
 
 	mu      sync.Mutex
 	queue   []filing
@@ -35,7 +39,10 @@ type filing struct {
 	done   func(error)
 }
 
-func (a *archive) add(l *letter, done func(error)) {
+// Add keeps a message as a letter, and calls done once that is durable or has
+// failed. The event is nil if the message could not be decoded.
+func (a *Archive) Add(m *message.Message, event *events.Event, reason string, done func(error)) {
+	l := newLetter(a.Letters.store, m, event, reason)
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.queue = append(a.queue, filing{l, done})
@@ -45,26 +52,26 @@ func (a *archive) add(l *letter, done func(error)) {
 	}
 }
 
-func (a *archive) work() {
+func (a *Archive) work() {
 	for batch := a.next(); len(batch) > 0; batch = a.next() {
 		var fresh []*letter
-		err := guard(func() error {
-			return a.letters.store.Transact(a.life, func(tx *store.Tx) (err error) {
+		err := guard.Run(func() error {
+			return a.Letters.store.Transact(a.Life, func(tx *store.Tx) (err error) {
 				fresh, err = a.file(tx, batch)
 				return err
 			})
 		})
-		if err != nil && a.life.Err() != nil {
-			fresh, err = nil, errClosed
+		if err != nil && a.Life.Err() != nil {
+			fresh, err = nil, intake.ErrClosed
 		} else if err != nil {
-			a.logger.Error("dead letters were not stored", "letters", len(batch), "error", err)
+			a.Logger.Error("dead letters were not stored", "letters", len(batch), "error", err)
 			fresh = nil
 		}
-		a.stored.Add(float64(len(fresh)))
+		a.Stored(float64(len(fresh)))
 		for _, l := range fresh {
 			// Terraform's alert matches this message. The reason may quote a player,
 			// who could not be erased from a log.
-			a.logger.Warn("dead letter stored", withTrace([]any{"letter", l.ID, "type", l.Type}, l.traceparent)...)
+			a.Logger.Warn("dead letter stored", message.WithTrace([]any{"letter", l.ID, "type", l.Type}, l.traceparent)...)
 		}
 		for _, f := range batch {
 			f.done(err)
@@ -72,7 +79,7 @@ func (a *archive) work() {
 	}
 }
 
-func (a *archive) next() (batch []filing) {
+func (a *Archive) next() (batch []filing) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	for size := 0; len(a.queue) > 0 && len(batch) < lettersPerCommit && size < letterBytesPerCommit; {
@@ -86,7 +93,7 @@ func (a *archive) next() (batch []filing) {
 
 // file writes a batch of letters, and returns those that are new. Of several
 // copies it keeps the first published, which is the one that was on time if any was.
-func (a *archive) file(tx *store.Tx, batch []filing) (fresh []*letter, err error) {
+func (a *Archive) file(tx *store.Tx, batch []filing) (fresh []*letter, err error) {
 	keys := make([]store.Key, len(batch))
 	for i, f := range batch {
 		keys[i] = letterKey(f.letter.ID)
@@ -95,7 +102,7 @@ func (a *archive) file(tx *store.Tx, batch []filing) (fresh []*letter, err error
 	if err != nil {
 		return nil, err
 	}
-	now := a.letters.now().UTC()
+	now := a.Letters.now().UTC()
 	written := make(map[string]*letter)
 	for i, f := range batch {
 		l, earlier := f.letter, written[f.letter.ID]
@@ -117,19 +124,19 @@ func (a *archive) file(tx *store.Tx, batch []filing) (fresh []*letter, err error
 			fresh = append(fresh, l)
 		}
 		l.Stored, written[l.ID] = now, l
-		if err := l.put(tx, a.letters.store); err != nil {
+		if err := l.put(tx, a.Letters.store); err != nil {
 			return nil, err
 		}
 	}
 	return fresh, nil
 }
 
-// ownerErased reads the player in the letter's own transaction, so an erasure
-// either sees the letter or is seen by it.
-func (a *archive) ownerErased(snapshot *store.Snapshot, l *letter) (bool, error) {
+// ownerErased reads the player in the letter's own transaction, so either the
+// erasure comes first and no letter is stored, or it comes later and deletes it.
+func (a *Archive) ownerErased(snapshot *store.Snapshot, l *letter) (bool, error) {
 	if l.Player == "" {
 		return false, nil
 	}
 	event := events.Event{Time: l.eventTime, Data: events.Score{Player: l.Player}}
-	return a.erased(snapshot, &events.Delivery{Event: event, Published: l.Published})
+	return a.Erased(snapshot, &events.Delivery{Event: event, Published: l.Published})
 }

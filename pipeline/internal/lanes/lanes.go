@@ -1,51 +1,71 @@
-package pipeline
+// Package lanes gathers events into transactions.
+//
+// A lane is one shard of a board or a collection, or a counter. It applies all
+// that has queued for it, from whichever senders, in one transaction, and only
+// then answers them. It exists only while it has work.
+package lanes
 
 import (
 	"context"
+	"log/slog"
 	"math"
+	"strconv"
 	"sync"
 	"time"
+
+	"github.com/scorerank/scorerank/pipeline/internal/metrics"
+	"github.com/scorerank/scorerank/pipeline/internal/turns"
 )
 
 // maxRunningLanes bounds the transactions that one process has open.
 const maxRunningLanes = 64
 
-type laneKey struct {
-	target
-	shard int
-}
-
 // lane is the queue of one shard. One goroutine at a time serves it.
 type lane struct {
-	key   laneKey
+	key   Key
 	route *route
-	turn  turn
-	queue runs // Guarded by lanes.mu.
-	// gathered, if set, is closed when the queue has the awaited number of runs. They share its guard.
+	turn  *turns.Turn
+	queue runs // Guarded by Lanes.mu.
+	// While the lane lingers, gathered is closed once the queue has the awaited
+	// number of runs. Both are guarded by Lanes.mu.
 	gathered chan struct{}
 	awaited  int
 }
 
-// lanes holds the lanes that have work, and shares goroutines among them in
+// Options is what the lanes work with.
+type Options struct {
+	// Life ends when the process gives up what it holds.
+	Life    context.Context
+	Targets Targets
+	Routes  *Routes
+	Turns   *turns.Turns
+	Metrics *metrics.Metrics
+	Now     func() time.Time
+	Logger  *slog.Logger
+}
+
+// Lanes holds the lanes that have work, and shares goroutines among them in
 // turn. With no work it has neither.
-type lanes struct {
-	life    context.Context
-	applier *applier
+type Lanes struct {
+	Options
 	running sync.WaitGroup
 
 	mu      sync.Mutex
-	active  map[laneKey]*lane
+	active  map[Key]*lane
 	ready   []*lane // The active lanes that no goroutine serves now.
 	workers int
 }
 
-func newLanes(life context.Context, a *applier) *lanes {
-	ls := &lanes{life: life, applier: a, active: make(map[laneKey]*lane)}
-	a.idle = ls.idle
-	return ls
+// New returns lanes with no work.
+func New(options Options) *Lanes { return &Lanes{Options: options, active: make(map[Key]*lane)} }
+
+// Wait returns once no lane has work.
+func (ls *Lanes) Wait() {
+	ls.running.Wait()
+	ls.Routes.renewing.Wait()
 }
 
-func (ls *lanes) add(key laneKey, via *route, r run) {
+func (ls *Lanes) add(key Key, via *route, r run) {
 	ls.mu.Lock()
 	defer ls.mu.Unlock()
 	if l, ok := ls.active[key]; ok {
@@ -55,6 +75,7 @@ func (ls *lanes) add(key laneKey, via *route, r run) {
 		return
 	}
 	l := &lane{key: key, route: via, queue: runs{r}}
+	l.turn = ls.Turns.For(&via.sharing, string(key.Family), key.Name, strconv.Itoa(key.Shard))
 	ls.active[key] = l
 	ls.ready = append(ls.ready, l)
 	if ls.workers < maxRunningLanes {
@@ -63,15 +84,16 @@ func (ls *lanes) add(key laneKey, via *route, r run) {
 	}
 }
 
-func (ls *lanes) work() {
+func (ls *Lanes) work() {
 	for l := ls.next(nil); l != nil; l = ls.next(l) {
-		ls.applier.turns.take(ls.life, l) // First, as the batch grows meanwhile.
+		a := applier{Lanes: ls, lane: l}
+		a.takeTurn() // First, as the batch grows meanwhile.
 		batch := ls.take(l, l.route.batch.get())
-		if outage := ls.applier.settle(ls.life, l, batch); outage != nil {
+		if outage := a.settle(batch); outage != nil {
 			// Those behind would each wait for the same answer.
 			ls.take(l, math.MaxInt).fail(outage)
 		}
-		ls.applier.turns.end(ls.life, l)
+		ls.Turns.End(ls.Life, l.turn)
 		ls.linger(l, len(batch))
 	}
 }
@@ -79,7 +101,7 @@ func (ls *lanes) work() {
 // linger gives a crowd of senders that has just been answered a moment to send
 // again. They would otherwise fall into two halves that take turns, and each
 // commit costs a sync and a whole shard however few events it has.
-func (ls *lanes) linger(l *lane, answered int) {
+func (ls *Lanes) linger(l *lane, answered int) {
 	const crowd, moment = 8, 3 * time.Millisecond
 	if answered < crowd {
 		return
@@ -105,7 +127,7 @@ func (ls *lanes) linger(l *lane, answered int) {
 
 // next hands back the lane that was served, and returns the one that has waited
 // longest. If none waits, the goroutine must end.
-func (ls *lanes) next(served *lane) (l *lane) {
+func (ls *Lanes) next(served *lane) (l *lane) {
 	ls.mu.Lock()
 	defer ls.mu.Unlock()
 	if served != nil && len(served.queue) > 0 {
@@ -122,14 +144,14 @@ func (ls *lanes) next(served *lane) (l *lane) {
 	return l
 }
 
-func (ls *lanes) take(l *lane, most int) (batch runs) {
+func (ls *Lanes) take(l *lane, most int) (batch runs) {
 	ls.mu.Lock()
 	defer ls.mu.Unlock()
 	batch, l.queue = l.queue.cut(most)
 	return batch
 }
 
-func (ls *lanes) idle(l *lane) bool {
+func (ls *Lanes) idle(l *lane) bool {
 	ls.mu.Lock()
 	defer ls.mu.Unlock()
 	return len(l.queue) == 0

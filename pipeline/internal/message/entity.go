@@ -1,4 +1,4 @@
-package pipeline
+package message
 
 import (
 	"context"
@@ -20,6 +20,9 @@ import (
 
 const entityTypePrefix = "google.cloud.datastore.entity.v1."
 
+// LetterKind is the Datastore kind of dead letters, whose own changes are ignored.
+const LetterKind = "Letter"
+
 // The fields of EntityEventData.
 const valueField, oldValueField = 1, 2
 
@@ -32,26 +35,28 @@ type entityChange struct {
 	deleted bool
 }
 
+func (m *Message) aboutEntity() bool { return strings.HasPrefix(m.attribute("type"), entityTypePrefix) }
+
 // entityEvents returns an event for each collection that follows the entity's kind.
-func (p *Pipeline) entityEvents(ctx context.Context, m *Message) ([]events.Event, error) {
+func (m *Message) entityEvents(ctx context.Context, followers Followers) ([]events.Event, error) {
 	change, err := readEntityChange(m)
 	if err != nil {
-		return nil, &poisonError{fmt.Errorf("malformed entity event: %w", err)}
+		return nil, &Poison{fmt.Errorf("malformed entity event: %w", err)}
 	}
-	if change.kind() == string(letterKind) && change.entity.GetEntity().GetProperties()["expires"] != nil {
+	if change.kind() == LetterKind && change.entity.GetEntity().GetProperties()["expires"] != nil {
 		return nil, nil // A letter about a letter would set off the trigger again, without end.
 	}
-	collections, err := p.Collections.OfKind(ctx, change.kind())
+	collections, err := followers(ctx, change.kind())
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("finding the collections of kind %.200q: %w", change.kind(), err)
 	}
 	if len(collections) == 0 {
-		return nil, &poisonError{fmt.Errorf("no collection has the kind %.200q; set kind in a collection's config", change.kind())}
+		return nil, &Poison{fmt.Errorf("no collection has the kind %.200q; set kind in a collection's config", change.kind())}
 	}
 	batch := make([]events.Event, len(collections))
 	for i, collection := range collections {
 		if batch[i], err = change.event(collection); err != nil {
-			return nil, &poisonError{fmt.Errorf("entity for collection %q: %w", collection.Name, err)}
+			return nil, &Poison{fmt.Errorf("entity for collection %q: %w", collection.Name, err)}
 		}
 	}
 	return batch, nil
@@ -109,7 +114,8 @@ func (c *entityChange) event(collection *indexing.Collection) (events.Event, err
 		version = &c.entity.Version
 	}
 	if c.deleted {
-		// At an equal version a delete wins, and a later entity has a greater one.
+		// The delete carries the last version of the entity. That is enough: it beats a
+		// write of the same version, and an entity made again has a greater one.
 		event.Data = events.EntityDeleted{Collection: collection.Name, ID: id, Version: version}
 		return event, withoutIndex(event.Validate())
 	}

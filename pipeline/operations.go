@@ -3,7 +3,13 @@ package pipeline
 import (
 	"context"
 	"errors"
+	"strings"
 	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/scorerank/scorerank/api"
+	"github.com/scorerank/scorerank/pipeline/internal/guard"
 )
 
 // The pause between idle rounds. Datastore bills each round a few reads.
@@ -16,8 +22,8 @@ const (
 // Maintain does one bounded round of background work, and says whether more is
 // due. Any number of instances may call it at once.
 func (p *Pipeline) Maintain(ctx context.Context) (more bool, err error) {
-	for _, round := range []func(context.Context) (bool, error){p.Boards.Maintain, p.Collections.Maintain, p.Letters.sweep} {
-		err = errors.Join(err, guard(func() error {
+	for _, round := range []func(context.Context) (bool, error){p.Boards.Maintain, p.Collections.Maintain, p.Letters.letters.Sweep} {
+		err = errors.Join(err, guard.Run(func() error {
 			again, err := round(ctx)
 			more = more || again
 			return err
@@ -70,4 +76,37 @@ func (p *Pipeline) pending(ctx context.Context) (int64, error) {
 	}
 	collections, err := p.Collections.Pending(ctx)
 	return boards + collections, err
+}
+
+// Verify recounts one bounded part of the boards and then of the collections.
+// Call it again with Next until that is empty.
+func (p *Pipeline) Verify(ctx context.Context, cursor string, repair bool) (api.Verification, error) {
+	const inCollections = "c." // No cursor of the boards has a dot.
+	if rest, ok := strings.CutPrefix(cursor, inCollections); ok {
+		part, err := p.Collections.Verify(ctx, rest, repair)
+		if part.Next != "" {
+			part.Next = inCollections + part.Next
+		}
+		return part, err
+	}
+	part, err := p.Boards.Verify(ctx, cursor, repair)
+	if err == nil && part.Next == "" {
+		part.Next = inCollections
+	}
+	return part, err
+}
+
+// Metrics returns the pipeline's and the process's metrics. Gathering them costs
+// a few reads of the store.
+func (p *Pipeline) Metrics() prometheus.Gatherer { return p.metrics.Registry }
+
+// Status returns this instance's counts since it started, and what waits in the
+// store. The caller fills in Version and Role.
+func (p *Pipeline) Status(ctx context.Context) (api.Status, error) {
+	status, err := p.metrics.Status(ctx)
+	status.Mode, status.Started = "embedded", p.started.UTC()
+	if p.cloud {
+		status.Mode = "cloud"
+	}
+	return status, err
 }

@@ -1,7 +1,9 @@
-package pipeline
+// Package metrics counts what a process has done, for Prometheus and for its status.
+package metrics
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"slices"
 	"sync"
@@ -16,6 +18,8 @@ import (
 	"github.com/scorerank/scorerank/store"
 )
 
+const gaugeTimeout = 3 * time.Second
+
 // outcomes has the commonest first.
 var outcomes = [...]events.Outcome{
 	events.Applied, events.NotBetter, events.Duplicate, events.Late, events.Banned, events.Erased, events.Rejected, events.Voided,
@@ -28,31 +32,41 @@ type tally struct {
 	lag              time.Duration
 }
 
-// metrics is updated once for a batch, never for each event.
-type metrics struct {
-	registry                    *prometheus.Registry
-	lag, batchSize              prometheus.Histogram
-	published, refused, letters prometheus.Counter
+// Gauges read what waits at the moment.
+type Gauges struct {
+	Queued           func() int64
+	Pending, Letters func(context.Context) (int64, error)
+}
+
+// Metrics is updated once for a batch, never for each event.
+type Metrics struct {
+	Registry                    *prometheus.Registry
+	Published, Refused, Letters prometheus.Counter
+
+	store          *store.Store
+	gauges         Gauges
+	lag, batchSize prometheus.Histogram
 
 	mu    sync.Mutex
 	tally tally
 }
 
-func newMetrics(p *Pipeline) *metrics {
-	m := &metrics{registry: prometheus.NewRegistry()}
-	m.registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-	add := promauto.With(prometheus.WrapRegistererWithPrefix("scorerank_", m.registry))
+// New registers the metrics of a pipeline on the store.
+func New(s *store.Store, gauges Gauges) *Metrics {
+	m := &Metrics{Registry: prometheus.NewRegistry(), store: s, gauges: gauges}
+	m.Registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	add := promauto.With(prometheus.WrapRegistererWithPrefix("scorerank_", m.Registry))
 	m.lag = add.NewHistogram(prometheus.HistogramOpts{
 		Name: "lag_seconds", Help: "From publication to visibility, for the oldest event of each batch.",
 		Buckets: []float64{.001, .005, .01, .025, .05, .1, .25, .5, 1, 2.5, 5, 15, 60, 300, 3600},
 	})
 	m.batchSize = add.NewHistogram(prometheus.HistogramOpts{
 		Name: "batch_events", Help: "Events in each committed transaction.",
-		Buckets: []float64{1, 2, 5, 10, 25, 50, 100, 250, 500, maxBatch},
+		Buckets: []float64{1, 2, 5, 10, 25, 50, 100, 250, 500, 1000},
 	})
-	m.published = add.NewCounter(prometheus.CounterOpts{Name: "published_total", Help: "Events published to Pub/Sub."})
-	m.refused = add.NewCounter(prometheus.CounterOpts{Name: "overloads_total", Help: "Requests refused because the queue was full."})
-	m.letters = add.NewCounter(prometheus.CounterOpts{Name: "dead_letters_stored_total", Help: "Messages stored as dead letters."})
+	m.Published = add.NewCounter(prometheus.CounterOpts{Name: "published_total", Help: "Events published to Pub/Sub."})
+	m.Refused = add.NewCounter(prometheus.CounterOpts{Name: "overloads_total", Help: "Requests refused because the queue was full."})
+	m.Letters = add.NewCounter(prometheus.CounterOpts{Name: "dead_letters_stored_total", Help: "Messages stored as dead letters."})
 	for i, outcome := range outcomes {
 		add.NewCounterFunc(
 			prometheus.CounterOpts{Name: "events_total", Help: "Events by outcome.", ConstLabels: prometheus.Labels{"outcome": string(outcome)}},
@@ -60,7 +74,7 @@ func newMetrics(p *Pipeline) *metrics {
 	}
 
 	usage := func(name, help string, pick func(store.Usage) int64) {
-		add.NewCounterFunc(prometheus.CounterOpts{Name: name, Help: help}, func() float64 { return float64(pick(p.store.Usage())) })
+		add.NewCounterFunc(prometheus.CounterOpts{Name: name, Help: help}, func() float64 { return float64(pick(s.Usage())) })
 	}
 	usage("store_reads_total", "Reads as Datastore would bill them.", func(u store.Usage) int64 { return u.Reads })
 	usage("store_writes_total", "Records put.", func(u store.Usage) int64 { return u.Writes })
@@ -70,7 +84,7 @@ func newMetrics(p *Pipeline) *metrics {
 
 	gauge := func(name, help string, read func(context.Context) (int64, error)) {
 		add.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, func() float64 {
-			ctx, cancel := context.WithTimeout(context.Background(), lookupTimeout)
+			ctx, cancel := context.WithTimeout(context.Background(), gaugeTimeout)
 			defer cancel()
 			n, err := read(ctx)
 			if err != nil {
@@ -79,26 +93,19 @@ func newMetrics(p *Pipeline) *metrics {
 			return float64(n)
 		})
 	}
-	gauge("queue_depth", "Events held and not yet answered.", func(context.Context) (int64, error) { return p.intake.depth(), nil })
-	gauge("pending_maintenance", "Background tasks that are due.", p.pending)
-	gauge("dead_letters", "Dead letters in the store.", p.Letters.count)
+	gauge("queue_depth", "Events held and not yet answered.", func(context.Context) (int64, error) { return gauges.Queued(), nil })
+	gauge("pending_maintenance", "Background tasks that are due.", gauges.Pending)
+	gauge("dead_letters", "Dead letters in the store.", gauges.Letters)
 	return m
 }
 
-func (m *metrics) committed(batch []events.Delivery, results []events.Result, now time.Time) {
-	oldest := now
-	for i := range batch {
-		if batch[i].Published.Before(oldest) {
-			oldest = batch[i].Published
-		}
-	}
-	m.lag.Observe(now.Sub(oldest).Seconds())
-	m.batchSize.Observe(float64(len(batch)))
+// Committed counts one transaction.
+func (m *Metrics) Committed(results []events.Result) {
+	m.batchSize.Observe(float64(len(results)))
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.tally.batches++
-	m.tally.batched += int64(len(batch))
-	m.tally.lag = now.Sub(oldest)
+	m.tally.batched += int64(len(results))
 	for i := range results {
 		if at := slices.Index(outcomes[:], results[i].Outcome); at >= 0 {
 			m.tally.outcomes[at]++
@@ -106,48 +113,46 @@ func (m *metrics) committed(batch []events.Delivery, results []events.Result, no
 	}
 }
 
-// rejected counts rejections that happen outside a transaction.
-func (m *metrics) rejected(n int) {
+// Lagged records how long the oldest event of a transaction took to show.
+func (m *Metrics) Lagged(lag time.Duration) {
+	m.lag.Observe(lag.Seconds())
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.tally.lag = lag
+}
+
+// Rejected counts rejections that happen outside a transaction.
+func (m *Metrics) Rejected(n int) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.tally.outcomes[slices.Index(outcomes[:], events.Rejected)] += int64(n)
 }
 
-func (m *metrics) read() tally {
+func (m *Metrics) read() tally {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return m.tally
 }
 
-// Metrics returns the pipeline's and the process's metrics. Gathering them costs
-// a few reads of the store.
-func (p *Pipeline) Metrics() prometheus.Gatherer { return p.metrics.registry }
-
-// Status returns this instance's counts since it started, and what waits in the
-// store. The caller fills in Version and Role.
-func (p *Pipeline) Status(ctx context.Context) (status api.Status, err error) {
-	counts, usage := p.metrics.read(), p.store.Usage()
+// Status returns the counts and the gauges.
+func (m *Metrics) Status(ctx context.Context) (status api.Status, err error) {
+	counts, usage := m.read(), m.store.Usage()
 	status = api.Status{
-		Mode:        "embedded",
-		Started:     p.started.UTC(),
 		Events:      make(map[events.Outcome]int64),
 		Batches:     counts.batches,
 		MeanBatch:   float64(counts.batched) / float64(max(1, counts.batches)),
 		LagSeconds:  counts.lag.Seconds(),
-		QueueDepth:  p.intake.depth(),
+		QueueDepth:  m.gauges.Queued(),
 		Conflicts:   usage.Conflicts,
 		StoreReads:  usage.Reads,
 		StoreWrites: usage.Writes + usage.Deletes,
 	}
-	if p.cloud {
-		status.Mode = "cloud"
-	}
 	for i, outcome := range outcomes {
 		status.Events[outcome] = counts.outcomes[i]
 	}
-	if status.PendingMaintenance, err = p.pending(ctx); err != nil {
-		return status, err
+	if status.PendingMaintenance, err = m.gauges.Pending(ctx); err != nil {
+		return status, fmt.Errorf("counting the tasks that are due: %w", err)
 	}
-	status.DeadLetters, err = p.Letters.count(ctx)
+	status.DeadLetters, err = m.gauges.Letters(ctx)
 	return status, err
 }

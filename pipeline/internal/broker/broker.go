@@ -1,0 +1,120 @@
+// Package broker is the connection to Pub/Sub: it publishes, pulls, and sets up
+// the emulator.
+package broker
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"cloud.google.com/go/pubsub/v2"
+
+	"github.com/scorerank/scorerank/events"
+	"github.com/scorerank/scorerank/events/publish"
+	"github.com/scorerank/scorerank/pipeline/internal/message"
+)
+
+const defaultStreams = 4
+
+// Options is [pipeline.Options], which describes the fields.
+type Options struct {
+	Project, Topic string
+	Streams        int
+	Push           bool
+	PushEndpoint   string
+}
+
+// Broker is a connection to Pub/Sub.
+type Broker struct {
+	client   *pubsub.Client
+	topic    string
+	streams  int
+	emulated bool
+	push     bool
+
+	mu         sync.Mutex
+	publishers []*publish.Publisher
+}
+
+// Connect connects to Pub/Sub, and sets up the emulator if that is what it reaches.
+func Connect(ctx context.Context, options Options) (*Broker, error) {
+	emulator := os.Getenv("PUBSUB_EMULATOR_HOST")
+	b := &Broker{topic: cmp.Or(options.Topic, publish.DefaultTopic), streams: cmp.Or(options.Streams, defaultStreams), emulated: emulator != ""}
+	b.push = options.Push || options.PushEndpoint != ""
+	switch {
+	case options.Project == "":
+		return nil, errors.New("a project is needed for Pub/Sub")
+	case strings.Contains(b.topic, "/"):
+		return nil, fmt.Errorf("topic %q: give its id alone, such as %s", b.topic, publish.DefaultTopic)
+	case strings.HasSuffix(b.topic, message.DeadSuffix):
+		return nil, fmt.Errorf("topic %q: the ending %s is kept for the dead-letter topic", b.topic, message.DeadSuffix)
+	case b.streams < 1:
+		return nil, fmt.Errorf("%d streams: there must be at least one", b.streams)
+	case options.PushEndpoint != "" && !b.emulated:
+		return nil, errors.New("a push endpoint can be set only on the emulator; on Google Cloud, set it on the subscription")
+	}
+	var err error
+	if b.client, err = pubsub.NewClient(ctx, options.Project); err != nil {
+		return nil, fmt.Errorf("connecting to Pub/Sub: %w", err)
+	}
+	if b.emulated {
+		if err := b.setUp(ctx, options); err != nil {
+			return nil, errors.Join(fmt.Errorf("setting up the Pub/Sub emulator at %s: %w", emulator, err), b.client.Close())
+		}
+	}
+	return b, nil
+}
+
+// Close sends what is still queued, and disconnects.
+func (b *Broker) Close() error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	stopped := make(chan struct{})
+	go func(publishers []*publish.Publisher) {
+		defer close(stopped)
+		for _, publisher := range publishers {
+			publisher.Stop()
+		}
+	}(b.publishers)
+	select {
+	case <-stopped:
+	case <-time.After(time.Second): // Pub/Sub is away, and nobody was told that these were stored.
+	}
+	return b.client.Close()
+}
+
+// Publisher returns a publisher to the events topic, which asks shards for each
+// board's or collection's number of lanes.
+func (b *Broker) Publisher(shards func(name string) int) *publish.Publisher {
+	return b.publisher(publish.Options{Topic: b.topic, Shards: shards, Unordered: b.push})
+}
+
+// Announcer returns a function that publishes one event to a topic.
+func (b *Broker) Announcer(topic string) func(context.Context, events.Event) error {
+	publisher := b.publisher(publish.Options{Topic: topic})
+	return func(ctx context.Context, event events.Event) error {
+		if b.emulated {
+			if err := b.createTopic(ctx, topic); err != nil {
+				return err
+			}
+		}
+		return publisher.Publish(ctx, event)
+	}
+}
+
+func (b *Broker) publisher(options publish.Options) *publish.Publisher {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	publisher := publish.New(b.client, options)
+	b.publishers = append(b.publishers, publisher)
+	return publisher
+}
+
+func (b *Broker) fullName(collection, id string) string {
+	return "projects/" + b.client.Project() + "/" + collection + "/" + id
+}

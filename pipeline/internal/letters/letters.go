@@ -1,0 +1,183 @@
+// Package letters keeps the messages that could not be applied, each with the
+// reason, until it is retried, discarded, erased with its player, or 30 days old.
+package letters
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/scorerank/scorerank/api"
+	"github.com/scorerank/scorerank/events"
+	"github.com/scorerank/scorerank/internal/cursor"
+	"github.com/scorerank/scorerank/pipeline/internal/message"
+	"github.com/scorerank/scorerank/store"
+)
+
+const (
+	// lettersPerRead bounds memory, as a letter may be large.
+	lettersPerRead  = 50
+	lettersPerSweep = 500
+	lettersQuery    = "dead letters"
+)
+
+// Letters are the dead letters of one store.
+type Letters struct {
+	store   *store.Store
+	now     func() time.Time
+	cursors *cursor.Sealer
+}
+
+// New returns the letters of a store.
+func New(s *store.Store, now func() time.Time) *Letters {
+	return &Letters{store: s, now: now, cursors: cursor.NewSealer(s)}
+}
+
+// horizon is the order at which the expired letters begin.
+func (ls *Letters) horizon() string { return letterOrder(ls.now().Add(-letterLife)) }
+
+// List returns a page of letters without their data, newest first.
+func (ls *Letters) List(ctx context.Context, cursor string, limit int) (list api.LetterList, err error) {
+	if limit = cmp.Or(limit, api.DefaultLimit); limit < 1 || limit > api.MaxLimit {
+		return list, api.Errorf(api.ErrInvalid, "limit: must be from 1 to %d", api.MaxLimit)
+	}
+	start, err := ls.cursors.Open(lettersQuery, cursor)
+	if err != nil {
+		return list, err
+	}
+	err = ls.view(ctx, func(snapshot *store.Snapshot) error {
+		list = api.LetterList{Letters: []api.Letter{}}
+		for after := start; ; {
+			wanted := min(lettersPerRead, limit+1-len(list.Letters))
+			rows, err := snapshot.Scan(letterKind, store.Range{End: ls.horizon()}.After(after), store.Forward, wanted)
+			if err != nil {
+				return err
+			}
+			for _, row := range rows {
+				if len(list.Letters) == limit {
+					list.Next = ls.cursors.Seal(lettersQuery, after)
+					return nil
+				}
+				l, err := decodeLetter(row.Value)
+				if err != nil {
+					return err
+				}
+				l.Data, after = nil, row.Order
+				list.Letters = append(list.Letters, l.public())
+			}
+			if len(rows) < wanted {
+				return nil
+			}
+		}
+	})
+	return list, err
+}
+
+// Get returns one letter with its data.
+func (ls *Letters) Get(ctx context.Context, id string) (api.Letter, error) {
+	l, err := ls.load(ctx, id)
+	if err != nil {
+		return api.Letter{}, err
+	}
+	return l.public(), nil
+}
+
+// Discard deletes a letter.
+func (ls *Letters) Discard(ctx context.Context, id string) error {
+	if _, err := ls.load(ctx, id); err != nil {
+		return err
+	}
+	return ls.resolve(ctx, id, events.Result{})
+}
+
+// Retry hands a letter's message to replay. The letter is then deleted, unless
+// the result is another rejection.
+func (ls *Letters) Retry(ctx context.Context, id string, replay func(context.Context, *message.Message) (events.Result, error)) (api.Result, error) {
+	l, err := ls.load(ctx, id)
+	if err != nil {
+		return api.Result{}, err
+	}
+	result := events.Result{Outcome: events.Rejected, Reason: l.Reason}
+	if !l.Cut {
+		if result, err = replay(ctx, l.message()); err != nil {
+			return api.Result{}, fmt.Errorf("applying the letter: %w", err)
+		}
+	}
+	return api.Result{ID: l.Event, Outcome: result.Outcome, Reason: result.Reason}, ls.resolve(ctx, id, result)
+}
+
+func (ls *Letters) load(ctx context.Context, id string) (l *letter, err error) {
+	if len(id) == 2*store.HashSize {
+		err = ls.view(ctx, func(snapshot *store.Snapshot) (err error) {
+			l, err = getLetter(snapshot, id)
+			return err
+		})
+	}
+	if err == nil && (l == nil || l.expired(ls.now())) {
+		return nil, api.Errorf(api.ErrNotFound, "there is no dead letter %.64q", id)
+	}
+	return l, err
+}
+
+func (ls *Letters) view(ctx context.Context, read func(*store.Snapshot) error) error {
+	return store.Retry(ctx, func(ctx context.Context) error { return ls.store.View(ctx, read) })
+}
+
+func getLetter(snapshot *store.Snapshot, id string) (*letter, error) {
+	value, err := snapshot.Get(letterKey(id))
+	if err != nil {
+		return nil, err
+	}
+	return decodeLetter(value)
+}
+
+// resolve deletes a letter or, after another rejection, gives it the new reason.
+// It never brings back one that has been erased meanwhile.
+func (ls *Letters) resolve(ctx context.Context, id string, result events.Result) error {
+	return ls.store.Transact(ctx, func(tx *store.Tx) error {
+		if result.Outcome != events.Rejected {
+			tx.Delete(letterKey(id))
+			return nil
+		}
+		l, err := getLetter(tx.Snapshot, id)
+		if err != nil || l == nil || l.Reason == result.Reason {
+			return err
+		}
+		l.Reason = clip(result.Reason)
+		return l.put(tx, ls.store)
+	})
+}
+
+// Count returns the number of letters.
+func (ls *Letters) Count(ctx context.Context) (n int64, err error) {
+	err = ls.store.View(ctx, func(snapshot *store.Snapshot) (err error) {
+		n, err = snapshot.Count(letterKind, store.Range{End: ls.horizon()})
+		return err
+	})
+	return n, err
+}
+
+// Sweep deletes some expired letters, so that expiry needs no TTL policy.
+func (ls *Letters) Sweep(ctx context.Context) (more bool, err error) {
+	horizon := ls.horizon()
+	var orders []string
+	find := func(snapshot *store.Snapshot) (err error) {
+		orders, err = snapshot.Orders(letterKind, store.Range{Start: horizon}, lettersPerSweep)
+		return err
+	}
+	// There are seldom any, and a View takes no lock.
+	if err := ls.store.View(ctx, find); err != nil || len(orders) == 0 {
+		return false, err
+	}
+	err = ls.store.Transact(ctx, func(tx *store.Tx) error {
+		if err := find(tx.Snapshot); err != nil {
+			return err
+		}
+		for _, order := range orders {
+			tx.Delete(letterKey(order[len(horizon):]))
+		}
+		return nil
+	})
+	return err == nil && len(orders) == lettersPerSweep, err
+}

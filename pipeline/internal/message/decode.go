@@ -1,0 +1,60 @@
+package message
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/scorerank/scorerank/events"
+	"github.com/scorerank/scorerank/indexing"
+	"github.com/scorerank/scorerank/pipeline/internal/guard"
+)
+
+// Poison says why a message will not become events, however often it comes.
+type Poison struct{ error }
+
+// Followers returns the collections that follow a Datastore kind.
+type Followers func(ctx context.Context, kind string) ([]*indexing.Collection, error)
+
+// Decode returns the events in a message: one of scorerank's own, or one for each
+// collection that follows a changed entity. An error that is not a [Poison] is
+// the server's fault.
+func (m *Message) Decode(ctx context.Context, followers Followers) (batch []events.Delivery, err error) {
+	decoded := make([]events.Event, 1)
+	err = guard.Run(func() (err error) {
+		if m.aboutEntity() {
+			decoded, err = m.entityEvents(ctx, followers)
+		} else if decoded[0], err = m.event(); err != nil {
+			err = &Poison{fmt.Errorf("malformed event: %w", err)}
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	for _, event := range decoded {
+		event.Traceparent = cmp.Or(event.Traceparent, m.Traceparent())
+		batch = append(batch, events.Delivery{Event: event, Published: m.Published})
+	}
+	return batch, nil
+}
+
+// event decodes one of scorerank's own events.
+func (m *Message) event() (decoded events.Event, err error) {
+	if m.binary() {
+		decoded, err = events.FromBinary(m.attribute, m.Data)
+	} else {
+		decoded, err = events.Decode(m.Data)
+	}
+	return decoded, withoutIndex(err)
+}
+
+// withoutIndex rewords an error for a message, which holds a single event.
+func withoutIndex(err error) error {
+	if malformed, ok := errors.AsType[*events.FieldError](err); ok {
+		return errors.New(strings.TrimPrefix(malformed.Field+": "+malformed.Problem, ": "))
+	}
+	return err
+}
