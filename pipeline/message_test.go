@@ -83,6 +83,16 @@ func TestEveryFormOfDelivery(t *testing.T) {
 	})
 }
 
+func TestAQuotedHeaderNamesTheSameEvent(t *testing.T) {
+	eachWorld(t, func(t *testing.T, w *world) {
+		w.board("arena", api.BoardConfig{Operator: "sum"})
+		quoted := binaryScore("a")
+		quoted.Attributes["ce-id"] = `"m 1"`
+		w.push(quoted.Attributes, quoted.Data)
+		equal(t, "the same id in a body", w.submit(score("m 1", "arena", "a", 1)), []events.Outcome{events.Duplicate})
+	})
+}
+
 func TestABodyThatIsNoPushIsRefused(t *testing.T) {
 	for _, body := range []string{"", "[]", "{}", `{"message":{"data":"?"}}`, `{"message":{"publishTime":"noon"}}`} {
 		_, err := ReadPush(nil, []byte(body))

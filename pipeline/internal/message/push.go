@@ -17,7 +17,7 @@ const messagePublishedType = "google.cloud.pubsub.topic.v1.messagePublished"
 // ReadPush reads a request from a Pub/Sub push subscription or an Eventarc
 // trigger.
 func ReadPush(header http.Header, body []byte) (Message, error) {
-	switch eventType := header.Get("Ce-Type"); {
+	switch eventType := ceheader.Decode(header.Get("Ce-Type")); {
 	case eventType == "" && hasPrefixFold(header.Get("Content-Type"), structuredPrefix):
 		var ce event.Event
 		if err := json.Unmarshal(body, &ce); err != nil {
