@@ -31,12 +31,16 @@ type Letter struct {
 	Type   string `json:"type,omitempty"`
 	Source string `json:"source,omitempty"`
 	Event  string `json:"event,omitempty" doc:"The event's id."`
+	// Player, Board and Score are set for a score. Player also is for a malformed message that names one.
+	Player string        `json:"player,omitempty"`
+	Board  string        `json:"board,omitempty"`
+	Score  events.Number `json:"score,omitempty"`
 	// Attributes and Data are the message as it came. A list leaves Data out.
 	Attributes map[string]string `json:"attributes,omitempty"`
 	Data       []byte            `json:"data,omitempty"`
 }
 
-// LetterList is a page of dead letters, newest first.
+// LetterList is a page of dead letters.
 type LetterList struct {
 	Letters []Letter `json:"letters"`
 	Next    string   `json:"next,omitempty"`

@@ -6,6 +6,12 @@ import (
 	"github.com/scorerank/scorerank/api"
 )
 
+type lettersInput struct {
+	Cursor string `query:"cursor"`
+	Limit  int    `query:"limit" minimum:"1" maximum:"1000"`
+	Order  string `query:"order" enum:"newest,oldest" doc:"Which come first, by when they were stored. The default is newest."`
+}
+
 func (s *Server) addLetters() {
 	const tag, letter = "Dead letters", "/v1/dead-letters/{id}"
 	letters := s.pipeline.Letters
@@ -13,7 +19,10 @@ func (s *Server) addLetters() {
 	handle(s, route{
 		method: http.MethodGet, path: "/v1/dead-letters", id: "listLetters", tag: tag, needs: administer,
 		summary: "List the messages that could not be applied",
-	}, func(c *call, in *pageInput) (api.LetterList, error) {
+	}, func(c *call, in *lettersInput) (api.LetterList, error) {
+		if in.Order == "oldest" {
+			return letters.ListOldest(c.ctx(), in.Cursor, in.Limit)
+		}
 		return letters.List(c.ctx(), in.Cursor, in.Limit)
 	})
 
@@ -26,7 +35,7 @@ func (s *Server) addLetters() {
 
 	handle(s, route{
 		method: http.MethodPost, path: letter + "/retry", id: "retryLetter", tag: tag, needs: administer,
-		summary: "Apply a dead letter again", description: "It stays listed if it is rejected again.",
+		summary: "Apply a dead letter again", description: "It stays listed if it is rejected again, or late. 404 means that it has been handled, or has expired.",
 	}, func(c *call, in *idInput) (api.Result, error) {
 		return s.pipeline.RetryLetter(c.ctx(), in.ID)
 	})

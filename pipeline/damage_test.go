@@ -10,16 +10,16 @@ import (
 	"github.com/scorerank/scorerank/store"
 )
 
-// damage overwrites the records of a kind that pick chooses, and returns a
+// damage overwrites the records of a kind, and returns a
 // function that puts them back.
-func (w *world) damage(kind store.Kind, pick func(store.Record) bool) (mend func()) {
+func (w *world) damage(kind store.Kind) (mend func()) {
 	w.t.Helper()
 	var records []store.Record
 	w.must(w.store.View(w.ctx, func(snapshot *store.Snapshot) (err error) {
 		records, err = snapshot.Records(kind, store.Range{}, 100)
 		return err
 	}))
-	if records = slices.DeleteFunc(records, func(r store.Record) bool { return !pick(r) }); len(records) == 0 {
+	if len(records) == 0 {
 		w.t.Fatalf("there is no %s to damage", kind)
 	}
 	put := func(value func(store.Record) []byte) {
@@ -50,7 +50,7 @@ func TestDamageRejectsNothing(t *testing.T) {
 			eachWorld(t, func(t *testing.T, w *world) {
 				w.board("arena", api.BoardConfig{})
 				w.submit(score("1", "arena", "first", 1))
-				mend := w.damage(kind, func(store.Record) bool { return true })
+				mend := w.damage(kind)
 				w.board("sound", api.BoardConfig{})
 
 				batch := append(crowd(200), score("1", "sound", "a", 1))
@@ -72,7 +72,7 @@ func TestADamagedPlayerHoldsUpNobodyElse(t *testing.T) {
 	eachWorld(t, func(t *testing.T, w *world) {
 		w.board("arena", api.BoardConfig{})
 		w.submit(score("1", "arena", "p13", 1))
-		mend := w.damage("Player", func(store.Record) bool { return true })
+		mend := w.damage("Player")
 		_, err := w.Submit(w.ctx, crowd(30), SubmitOptions{})
 		wantServerFault(t, err)
 		mend()

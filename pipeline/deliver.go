@@ -82,7 +82,8 @@ func (p *Pipeline) receive(ctx context.Context, m *message.Message, answer func(
 }
 
 // RetryLetter applies a letter's message again, as of its first publication. The
-// letter is deleted, unless the result is another rejection.
+// letter is deleted, unless the result is rejected or late. If somebody else has
+// handled it, the error is [api.ErrNotFound].
 func (p *Pipeline) RetryLetter(ctx context.Context, id string) (api.Result, error) {
 	return p.Letters.letters.Retry(ctx, id, p.replay)
 }

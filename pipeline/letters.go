@@ -13,7 +13,12 @@ type Letters struct{ letters *letters.Letters }
 
 // List returns a page of letters without their data, newest first.
 func (ls *Letters) List(ctx context.Context, cursor string, limit int) (api.LetterList, error) {
-	return ls.letters.List(ctx, cursor, limit)
+	return ls.letters.List(ctx, letters.Newest, cursor, limit)
+}
+
+// ListOldest is [Letters.List], oldest first: the order in which to retry them.
+func (ls *Letters) ListOldest(ctx context.Context, cursor string, limit int) (api.LetterList, error) {
+	return ls.letters.List(ctx, letters.Oldest, cursor, limit)
 }
 
 // Get returns one letter with its data.

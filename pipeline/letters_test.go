@@ -55,6 +55,7 @@ func TestALetterIsStoredOnceAndRetriedAsOfItsFirstPublication(t *testing.T) {
 		w.must(err)
 		equal(t, "the letter", whole, api.Letter{
 			ID: id, Reason: listed[0].Reason, Time: noon, Type: events.TypeScore, Source: "/test", Event: "1", Data: onTime.Data,
+			Player: "a", Board: "daily", Score: "50",
 		})
 
 		w.board("daily", api.BoardConfig{Periods: []string{"daily"}, Max: "10"})

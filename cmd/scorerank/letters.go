@@ -48,9 +48,9 @@ func (c *lettersListCmd) Run(ctx context.Context, parent *lettersCmd) error {
 	if parent.JSON {
 		return printJSON(api.LetterList{Letters: letters})
 	}
-	table := terminal.NewTable("ID", "TIME", "SOURCE", "EVENT", "REASON")
+	table := terminal.NewTable("ID", "TIME", "BOARD", "PLAYER", "SCORE", "SOURCE", "EVENT", "REASON")
 	for _, letter := range letters {
-		table.Add(letter.ID, moment(letter.Time), letter.Source, letter.Event, letter.Reason)
+		table.Add(letter.ID, moment(letter.Time), letter.Board, letter.Player, string(letter.Score), letter.Source, letter.Event, letter.Reason)
 	}
 	return table.Print(os.Stdout, "There are no dead letters.")
 }
@@ -111,6 +111,9 @@ func (c letterChoice) ids(ctx context.Context, server *client.Client) ([]string,
 	return ids, nil
 }
 
+// handled says that a letter which --all had listed is gone, as a colleague was quicker.
+func (c letterChoice) handled(err error) bool { return c.All && errors.Is(err, api.ErrNotFound) }
+
 type lettersRetryCmd struct{ letterChoice }
 
 func (c *lettersRetryCmd) Run(ctx context.Context, parent *lettersCmd) error {
@@ -125,6 +128,10 @@ func (c *lettersRetryCmd) Run(ctx context.Context, parent *lettersCmd) error {
 	results := []api.Result{}
 	for _, id := range ids {
 		result, err := server.RetryLetter(ctx, id)
+		if c.handled(err) {
+			note("Letter %s has been handled meanwhile.", id)
+			continue
+		}
 		if err != nil {
 			return errors.Join(parent.printRetried(results), err)
 		}
@@ -139,8 +146,8 @@ func (c *lettersCmd) printRetried(results []api.Result) error {
 	table := terminal.NewTable("LETTER", "OUTCOME", "REASON")
 	for _, result := range results {
 		table.Add(result.ID, string(result.Outcome), result.Reason)
-		if result.Outcome == events.Rejected {
-			verdict = api.Errorf(errFaults, "the letters that were rejected again stay listed; mend their cause, or discard them")
+		if result.Outcome == events.Rejected || result.Outcome == events.Late {
+			verdict = api.Errorf(errFaults, "the letters that were rejected again, or late, stay listed; mend their cause, or discard them")
 		}
 	}
 	if c.JSON {
@@ -167,7 +174,7 @@ func (c *lettersDiscardCmd) Run(ctx context.Context, parent *lettersCmd) error {
 		return err
 	}
 	for _, id := range ids {
-		if err := server.DiscardLetter(ctx, id); err != nil {
+		if err := server.DiscardLetter(ctx, id); err != nil && !c.handled(err) {
 			return err
 		}
 	}

@@ -54,28 +54,37 @@ func (a *Archive) Add(m *message.Message, event *events.Event, reason string, do
 
 func (a *Archive) work() {
 	for batch := a.next(); len(batch) > 0; batch = a.next() {
-		var fresh []*letter
-		err := guard.Run(func() error {
-			return a.Letters.store.Transact(a.Life, func(tx *store.Tx) (err error) {
-				fresh, err = a.file(tx, batch)
-				return err
-			})
+		a.settle(batch)
+	}
+}
+
+func (a *Archive) settle(batch []filing) {
+	var fresh []*letter
+	err := guard.Run(func() error {
+		return a.Letters.store.Transact(a.Life, func(tx *store.Tx) (err error) {
+			fresh, err = a.file(tx, batch)
+			return err
 		})
-		if err != nil && a.Life.Err() != nil {
-			fresh, err = nil, intake.ErrClosed
-		} else if err != nil {
-			a.Logger.Error("dead letters were not stored", "letters", len(batch), "error", err)
-			fresh = nil
+	})
+	if err != nil && a.Life.Err() != nil {
+		fresh, err = nil, intake.ErrClosed
+	} else if err != nil && !store.Passing(err) && len(batch) > 1 {
+		for i := range batch { // One damaged record must not fail the others.
+			a.settle(batch[i : i+1])
 		}
-		a.Stored(float64(len(fresh)))
-		for _, l := range fresh {
-			// Terraform's alert matches this message. The reason may quote a player,
-			// who could not be erased from a log.
-			a.Logger.Warn("dead letter stored", message.WithTrace([]any{"letter", l.ID, "type", l.Type}, l.traceparent)...)
-		}
-		for _, f := range batch {
-			f.done(err)
-		}
+		return
+	} else if err != nil {
+		a.Logger.Error("dead letters were not stored", "letters", len(batch), "error", err)
+		fresh = nil
+	}
+	a.Stored(float64(len(fresh)))
+	for _, l := range fresh {
+		// Terraform's alert matches this message. The reason may quote a player,
+		// who could not be erased from a log.
+		a.Logger.Warn("dead letter stored", message.WithTrace([]any{"letter", l.ID, "type", l.Type}, l.traceparent)...)
+	}
+	for _, f := range batch {
+		f.done(err)
 	}
 }
 

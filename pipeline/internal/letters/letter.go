@@ -142,9 +142,11 @@ func (l *letter) message() *message.Message {
 }
 
 func (l *letter) public() api.Letter {
+	score, _ := l.message().Score()
 	return api.Letter{
 		ID: l.ID, Reason: l.Reason, Time: l.Published,
 		Type: l.Type, Source: l.Source, Event: l.Event,
+		Player: l.Player, Board: score.Board, Score: score.Score,
 		Attributes: l.Attributes, Data: l.Data,
 	}
 }

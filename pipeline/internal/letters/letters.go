@@ -19,7 +19,16 @@ const (
 	// lettersPerRead bounds memory, as a letter may be large.
 	lettersPerRead  = 50
 	lettersPerSweep = 500
-	lettersQuery    = "dead letters"
+	lateReason      = "late: every period that holds the event had closed when it was published; send it again as a backfill, or discard it"
+)
+
+// Order says which letters a list begins with. A cursor serves only its own order.
+type Order string
+
+// The orders.
+const (
+	Newest Order = "dead letters"
+	Oldest Order = "dead letters, oldest first"
 )
 
 // Letters are the dead letters of one store.
@@ -37,12 +46,12 @@ func New(s *store.Store, now func() time.Time) *Letters {
 // horizon is the order at which the expired letters begin.
 func (ls *Letters) horizon() string { return letterOrder(ls.now().Add(-letterLife)) }
 
-// List returns a page of letters without their data, newest first.
-func (ls *Letters) List(ctx context.Context, cursor string, limit int) (list api.LetterList, err error) {
+// List returns a page of letters without their data.
+func (ls *Letters) List(ctx context.Context, order Order, cursor string, limit int) (list api.LetterList, err error) {
 	if limit = cmp.Or(limit, api.DefaultLimit); limit < 1 || limit > api.MaxLimit {
 		return list, api.Errorf(api.ErrInvalid, "limit: must be from 1 to %d", api.MaxLimit)
 	}
-	start, err := ls.cursors.Open(lettersQuery, cursor)
+	start, err := ls.cursors.Open(string(order), cursor)
 	if err != nil {
 		return list, err
 	}
@@ -50,21 +59,22 @@ func (ls *Letters) List(ctx context.Context, cursor string, limit int) (list api
 		list = api.LetterList{Letters: []api.Letter{}}
 		for after := start; ; {
 			wanted := min(lettersPerRead, limit+1-len(list.Letters))
-			rows, err := snapshot.Scan(letterKind, store.Range{End: ls.horizon()}.After(after), store.Forward, wanted)
+			rows, err := ls.scan(snapshot, order, after, wanted)
 			if err != nil {
 				return err
 			}
 			for _, row := range rows {
 				if len(list.Letters) == limit {
-					list.Next = ls.cursors.Seal(lettersQuery, after)
+					list.Next = ls.cursors.Seal(string(order), after)
 					return nil
 				}
 				l, err := decodeLetter(row.Value)
 				if err != nil {
 					return err
 				}
-				l.Data, after = nil, row.Order
-				list.Letters = append(list.Letters, l.public())
+				listed := l.public()
+				listed.Data, after = nil, row.Order
+				list.Letters = append(list.Letters, listed)
 			}
 			if len(rows) < wanted {
 				return nil
@@ -72,6 +82,18 @@ func (ls *Letters) List(ctx context.Context, cursor string, limit int) (list api
 		}
 	})
 	return list, err
+}
+
+// scan reads the letters that follow the one at after, or the first if that is empty.
+func (ls *Letters) scan(snapshot *store.Snapshot, order Order, after string, limit int) ([]store.Row, error) {
+	live := store.Range{End: ls.horizon()}
+	if order == Newest {
+		return snapshot.Scan(letterKind, live.After(after), store.Forward, limit)
+	}
+	if after != "" {
+		live.End = min(live.End, after)
+	}
+	return snapshot.Scan(letterKind, live, store.Backward, limit)
 }
 
 // Get returns one letter with its data.
@@ -88,11 +110,11 @@ func (ls *Letters) Discard(ctx context.Context, id string) error {
 	if _, err := ls.load(ctx, id); err != nil {
 		return err
 	}
-	return ls.resolve(ctx, id, events.Result{})
+	return ls.resolve(ctx, id, "")
 }
 
 // Retry hands a letter's message to replay. The letter is then deleted, unless
-// the result is another rejection.
+// the event still does not count.
 func (ls *Letters) Retry(ctx context.Context, id string, replay func(context.Context, *message.Message) (events.Result, error)) (api.Result, error) {
 	l, err := ls.load(ctx, id)
 	if err != nil {
@@ -104,7 +126,12 @@ func (ls *Letters) Retry(ctx context.Context, id string, replay func(context.Con
 			return api.Result{}, fmt.Errorf("applying the letter: %w", err)
 		}
 	}
-	return api.Result{ID: l.Event, Outcome: result.Outcome, Reason: result.Reason}, ls.resolve(ctx, id, result)
+	if result.Outcome == events.Late {
+		result.Reason = lateReason
+	} else if result.Outcome != events.Rejected {
+		result.Reason = ""
+	}
+	return api.Result{ID: l.Event, Outcome: result.Outcome, Reason: result.Reason}, ls.resolve(ctx, id, result.Reason)
 }
 
 func (ls *Letters) load(ctx context.Context, id string) (l *letter, err error) {
@@ -115,7 +142,7 @@ func (ls *Letters) load(ctx context.Context, id string) (l *letter, err error) {
 		})
 	}
 	if err == nil && (l == nil || l.expired(ls.now())) {
-		return nil, api.Errorf(api.ErrNotFound, "there is no dead letter %.64q", id)
+		return nil, api.Errorf(api.ErrNotFound, "there is no dead letter %.64q: it may have been retried or discarded already", id)
 	}
 	return l, err
 }
@@ -132,19 +159,19 @@ func getLetter(snapshot *store.Snapshot, id string) (*letter, error) {
 	return decodeLetter(value)
 }
 
-// resolve deletes a letter or, after another rejection, gives it the new reason.
+// resolve gives a letter a new reason or, with none, deletes it.
 // It never brings back one that has been erased meanwhile.
-func (ls *Letters) resolve(ctx context.Context, id string, result events.Result) error {
+func (ls *Letters) resolve(ctx context.Context, id, reason string) error {
 	return ls.store.Transact(ctx, func(tx *store.Tx) error {
-		if result.Outcome != events.Rejected {
+		if reason == "" {
 			tx.Delete(letterKey(id))
 			return nil
 		}
 		l, err := getLetter(tx.Snapshot, id)
-		if err != nil || l == nil || l.Reason == result.Reason {
+		if err != nil || l == nil || l.Reason == reason {
 			return err
 		}
-		l.Reason = clip(result.Reason)
+		l.Reason = clip(reason)
 		return l.put(tx, ls.store)
 	})
 }

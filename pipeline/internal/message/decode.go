@@ -41,6 +41,13 @@ func (m *Message) Decode(ctx context.Context, followers Followers) (batch []even
 	return batch, nil
 }
 
+// Score returns the score in a message, if it holds one.
+func (m *Message) Score() (score events.Score, ok bool) {
+	event, _ := m.event()
+	score, ok = event.Data.(events.Score)
+	return score, ok
+}
+
 // event decodes one of scorerank's own events.
 func (m *Message) event() (decoded events.Event, err error) {
 	if m.binary() {
