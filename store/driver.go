@@ -35,6 +35,24 @@ type Reader interface {
 	Records(kind Kind, names Range, limit int) ([]Record, error)
 }
 
+// Skipper is a Reader that can pass over orders without fetching them.
+type Skipper interface {
+	// OrderAt returns the order at a position in a range, from 0, or "" past its end.
+	OrderAt(kind Kind, orders Range, position int) (string, error)
+}
+
+// OrderAt is [Skipper.OrderAt] on any Reader.
+func OrderAt(reader Reader, kind Kind, orders Range, position int) (string, error) {
+	if skipper, skips := reader.(Skipper); skips {
+		return skipper.OrderAt(kind, orders, position)
+	}
+	found, err := reader.Orders(kind, orders, position+1)
+	if err != nil || len(found) <= position {
+		return "", err
+	}
+	return found[position], nil
+}
+
 // Direction is the way in which a scan walks.
 type Direction bool
 

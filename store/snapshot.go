@@ -73,6 +73,17 @@ func (s *Snapshot) Orders(kind Kind, orders Range, limit int) ([]string, error) 
 	return found, err
 }
 
+// OrderAt returns the order at a position in a range, from 0, or "" past its
+// end. Its cost grows with the position.
+func (s *Snapshot) OrderAt(kind Kind, orders Range, position int) (string, error) {
+	if err := checkQuery(kind, position+1); err != nil || orders.empty() {
+		return "", err
+	}
+	order, err := OrderAt(s.reader, kind, orders, position)
+	s.usage.read(int64(position)+1, 1) // A projection again.
+	return order, err
+}
+
 // Count returns the number of records whose order is in the range. Its cost
 // grows with that number.
 func (s *Snapshot) Count(kind Kind, orders Range) (int64, error) {

@@ -12,6 +12,13 @@ func byOrder(kind store.Kind, orders store.Range, direction store.Direction) *pb
 	return newQuery(kind, filters, orderProperty, direction)
 }
 
+// onlyOrders is a projection, which the index answers without the entities.
+func onlyOrders(kind store.Kind, orders store.Range) *pb.Query {
+	query := byOrder(kind, orders, store.Forward)
+	query.Projection = []*pb.Projection{{Property: &pb.PropertyReference{Name: orderProperty}}}
+	return query
+}
+
 // byName is equalities and a range of keys, which Datastore merges from the
 // built-in index of the tokens.
 func (d *Driver) byName(kind store.Kind, tokens []string, names store.Range) *pb.Query {

@@ -22,14 +22,22 @@ func (r *reader) Scan(kind store.Kind, orders store.Range, direction store.Direc
 }
 
 func (r *reader) Orders(kind store.Kind, orders store.Range, limit int) ([]string, error) {
-	query := byOrder(kind, orders, store.Forward)
-	query.Projection = []*pb.Projection{{Property: &pb.PropertyReference{Name: orderProperty}}}
-	records, err := r.run(query, limit)
+	records, err := r.run(onlyOrders(kind, orders), limit)
 	found := make([]string, len(records))
 	for i, record := range records {
 		found[i] = record.Order
 	}
 	return found, err
+}
+
+func (r *reader) OrderAt(kind store.Kind, orders store.Range, position int) (string, error) {
+	query := onlyOrders(kind, orders)
+	query.Offset = int32(min(position, math.MaxInt32))
+	records, err := r.run(query, 1)
+	if len(records) == 0 {
+		return "", err
+	}
+	return records[0].Order, nil
 }
 
 func (r *reader) Match(kind store.Kind, tokens []string, names store.Range, limit int) ([]store.Row, error) {
@@ -132,6 +140,6 @@ func (r *reader) run(query *pb.Query, limit int) (records []store.Record, err er
 		if len(records) >= limit || batch.GetMoreResults() != pb.QueryResultBatch_NOT_FINISHED {
 			return records, nil
 		}
-		query.StartCursor = batch.EndCursor
+		query.StartCursor, query.Offset = batch.EndCursor, query.Offset-batch.SkippedResults
 	}
 }

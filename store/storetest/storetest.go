@@ -1,5 +1,8 @@
-// Package storetest runs tests on both store drivers, and makes a driver fail
-// on purpose. Its own tests are the conformance suite that defines the port.
+// Package storetest runs tests on every store driver. Its own tests are the
+// conformance suite that defines the port.
+//
+// A [Faulty] driver fails at random. A [Script] arranges one exact race, usually
+// on a [Memory]. [Far] counts round trips to Datastore.
 //
 // A package that uses [Each] should call emulatortest.Main from its TestMain.
 package storetest
@@ -9,6 +12,7 @@ import (
 	"os"
 	"testing"
 
+	"github.com/scorerank/scorerank/emulator"
 	"github.com/scorerank/scorerank/emulator/emulatortest"
 	"github.com/scorerank/scorerank/store"
 	"github.com/scorerank/scorerank/store/cloudstore"
@@ -27,16 +31,35 @@ type Backend struct {
 	// Cloud means Datastore's emulator, on which tests should keep to a few
 	// thousand records.
 	Cloud bool
+	// Memory means a [Memory] driver, which locks as Datastore does.
+	Memory bool
+
+	concurrency Concurrency
+	// far puts a proxy that fails some reads before the emulator.
+	far bool
 }
 
-// Each runs a test on both drivers, as the subtests "embedded" and "datastore".
+type namedBackend struct {
+	name string
+	Backend
+}
+
+var backends = []namedBackend{
+	{"embedded", Backend{}},
+	{"datastore", Backend{Cloud: true}},
+}
+
+// Each runs a test on every driver, as the subtests "embedded", "memory" and "datastore".
 func Each(t *testing.T, test func(t *testing.T, b Backend)) {
 	t.Helper()
-	t.Run("embedded", func(t *testing.T) { test(t, Backend{}) })
-	t.Run("datastore", func(t *testing.T) {
-		emulatortest.Datastore(t)
-		test(t, Backend{Cloud: true})
-	})
+	for _, b := range backends {
+		t.Run(b.name, func(t *testing.T) {
+			if b.Cloud {
+				emulatortest.Datastore(t)
+			}
+			test(t, b.Backend)
+		})
+	}
 }
 
 // Open returns an empty store, which is closed when the test ends.
@@ -73,7 +96,14 @@ func (b Backend) Place(t T) func() store.Driver {
 
 func (b Backend) opener(t T) func() (store.Driver, error) {
 	t.Helper()
-	if b.Cloud {
+	switch {
+	case b.Memory:
+		memory := NewMemory(b.concurrency)
+		return func() (store.Driver, error) { return memory, nil }
+	case b.far:
+		proxy, options := newProxy(t, emulator.Distance{FailEvery: 50}), cloudstore.Options{Project: emulatortest.Project(t)}
+		return func() (store.Driver, error) { return cloudstore.OnEmulator(proxy, options), nil }
+	case b.Cloud:
 		emulatortest.Datastore(t)
 		options := cloudstore.Options{Project: emulatortest.Project(t)}
 		return func() (store.Driver, error) { return cloudstore.Open(context.Background(), options) }

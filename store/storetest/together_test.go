@@ -22,9 +22,7 @@ func inViewAndUpdate(t *testing.T, s *store.Store, read func(*store.Snapshot)) {
 func TestSideBySideReadsNest(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, b storetest.Backend) {
 		s, all := b.Open(t), numbered(10)
-		for _, name := range all {
-			write(t, s, record(name, name, name))
-		}
+		fill(t, s, all)
 		inViewAndUpdate(t, s, func(s *store.Snapshot) {
 			values, ranks := make([]string, len(all)), make([]string, len(all))
 			err := s.Each(len(all), func(i int, s *store.Snapshot) error {
@@ -79,4 +77,27 @@ func TestASideBySideReadFailsOrPanicsInItsCaller(t *testing.T) {
 			_ = s.Together(ends(nil), func(*store.Snapshot) error { panic("bug") })
 		})
 	})
+}
+
+func TestAnOrderIsFoundByItsPosition(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, b storetest.Backend) {
+		s, all := b.Open(t), numbered(1100)
+		fill(t, s, all)
+		view(t, s, func(s *store.Snapshot) {
+			for position, want := range map[int]string{0: all[10], 1000: all[1010], 1089: all[1099], 1090: "", 5000: ""} {
+				expect(t, fmt.Sprint("at ", position), want)(s.OrderAt(kind, store.Range{Start: all[10]}, position))
+			}
+		})
+	})
+}
+
+// fill writes records whose value and order are their name.
+func fill(t *testing.T, s *store.Store, names []string) (keys []store.Key) {
+	t.Helper()
+	var records []store.Record
+	for _, name := range names {
+		records, keys = append(records, record(name, name, name)), append(keys, key(name))
+	}
+	write(t, s, records...)
+	return keys
 }
