@@ -16,18 +16,23 @@ import (
 	"github.com/scorerank/scorerank/client"
 	"github.com/scorerank/scorerank/cmd/scorerank/internal/importer"
 	"github.com/scorerank/scorerank/cmd/scorerank/internal/spelling"
+	"github.com/scorerank/scorerank/cmd/scorerank/internal/tabular"
 )
 
 type importCmd struct {
-	File string `arg:"" help:"A CSV, TSV or JSON Lines file, or - for standard input."`
+	File string `arg:"" help:"A CSV, TSV, JSON, JSON Lines or .xlsx file, or - for standard input."`
 	readerFlags
 	Board      string `placeholder:"BOARD" help:"Import scores into this board."`
 	Collection string `placeholder:"COLLECTION" help:"Import documents into this collection, typed by its schema."`
 	Backfill   bool   `help:"Let rows count in periods that have closed. Needs an admin key."`
 	DryRun     bool   `help:"Check every row, and change nothing."`
 
+	Sheet   string   `group:"The table" placeholder:"NAME" help:"The sheet, in a workbook that has several."`
+	Rows    string   `group:"The table" placeholder:"PATH" help:"The array of rows, in a JSON object that has several, such as data.standings."`
+	Columns []string `group:"The table" placeholder:"COL" help:"Names for the columns of a file without a header, in order."`
+
 	Player    string            `group:"Columns" placeholder:"COL" help:"The player's id."`
-	Score     string            `group:"Columns" placeholder:"COL" help:"The score: a number, or a duration such as 1:21.072."`
+	Score     string            `group:"Columns" placeholder:"COL" help:"The score: a number, or a duration such as 1:21.072 or 1h 5m 3s."`
 	ID        string            `group:"Columns" placeholder:"COL" help:"The event's id, or the document's. Without it, scores are named by the table's content and their row."`
 	Time      string            `group:"Columns" placeholder:"COL" help:"When it happened. Without it, rows count now, in file order."`
 	Name      string            `group:"Columns" placeholder:"COL" help:"The player's name."`
@@ -35,6 +40,12 @@ type importCmd struct {
 	Attribute []string          `group:"Columns" placeholder:"COL" help:"A value for a segment, such as country. Repeatable."`
 	Metadata  string            `group:"Columns" placeholder:"COL" help:"JSON or text to show with the entry."`
 	Split     map[string]string `group:"Columns" placeholder:"COL=SEP" mapsep:"none" help:"Read a collection's column as a list with this separator. Repeatable."`
+
+	At           string   `group:"Values" placeholder:"TIME" help:"One time for all rows, in place of --time. A past one keeps old totals out of this week."`
+	Round        bool     `group:"Values" help:"Round scores to the board's decimals, half to even."`
+	Skip         []string `group:"Values" placeholder:"VALUE" sep:"none" help:"Pass over rows whose score is this, such as DNF. Repeatable."`
+	PlayerPrefix string   `group:"Values" placeholder:"P" help:"Put this before each player's id, to keep them apart from another file's."`
+	KeepIDs      bool     `group:"Values" name:"keep-ids" help:"Take ids as typed, with their spaces, and even if they look like 2.0161E+11."`
 
 	Operator      string   `group:"A missing board" enum:",best,latest,sum" default:"" placeholder:"best|latest|sum" help:"Create the board with this operator. Each --attribute becomes a segment."`
 	Order         string   `group:"A missing board" enum:",desc,asc" default:"" placeholder:"desc|asc" help:"By default desc, or asc for durations."`
@@ -58,13 +69,14 @@ Examples:
 
 	scorerank import scores.csv --board arena --operator sum --player id --score points
 	scorerank import old.csv --board arena --player id --score points --time day --backfill
+	scorerank import race.xlsx --sheet Results --board race --operator best --player bib --score time --skip DNF
 	scorerank import guilds.jsonl --collection guilds --id guild_id --dry-run`
 }
 
 // Validate is called by the parser.
 func (c *importCmd) Validate() error {
-	boardOnly := cmp.Or(c.Player, c.Score, c.Name, c.Tiebreak, c.Metadata, c.Operator, c.Order, c.Ranking, c.TiebreakOrder) != "" ||
-		len(c.Attribute)+len(c.Periods) > 0 || c.Decimals != nil
+	boardOnly := cmp.Or(c.Player, c.Score, c.Name, c.Tiebreak, c.Metadata, c.Operator, c.Order, c.Ranking, c.TiebreakOrder, c.PlayerPrefix) != "" ||
+		len(c.Attribute)+len(c.Periods)+len(c.Skip) > 0 || c.Decimals != nil || c.Round
 	switch {
 	case c.Board == "" && c.Collection == "":
 		return errors.New("name where the rows go, with --board or --collection")
@@ -72,6 +84,10 @@ func (c *importCmd) Validate() error {
 		return errors.New("--board and --collection cannot be used together")
 	case c.Board != "" && (c.Player == "" || c.Score == ""):
 		return errors.New("--board needs --player and --score, which name columns of the file")
+	case c.At != "" && c.Time != "":
+		return errors.New("--at and --time cannot be used together")
+	case c.Decimals != nil && (*c.Decimals < 0 || *c.Decimals > importer.MaxDecimals):
+		return fmt.Errorf("--decimals must be 0 to %d", importer.MaxDecimals)
 	case c.Board != "" && len(c.Split) > 0:
 		return errors.New("--split goes with --collection")
 	case c.Collection != "" && c.ID == "":
@@ -93,6 +109,11 @@ func (c *importCmd) options() (options importer.Options, err error) {
 			Operator: c.Operator, Order: c.Order, Ranking: c.Ranking, Tiebreak: c.TiebreakOrder, Periods: c.Periods, Timezone: c.Timezone,
 		},
 		Decimals: c.Decimals, Split: c.Split, DecimalMark: c.DecimalMark, Dates: c.Dates, KeepTotals: c.KeepTotals,
+		Layout: tabular.Layout{Sheet: c.Sheet, Rows: c.Rows, Columns: c.Columns},
+		At:     c.At, Round: c.Round, PlayerPrefix: c.PlayerPrefix, KeepIDs: c.KeepIDs,
+	}
+	for _, values := range c.Skip {
+		options.Skip = append(options.Skip, strings.Split(values, ",")...) // Split here, as the parser would drop an empty value.
 	}
 	if c.Timezone != "" {
 		if options.Zone, err = time.LoadLocation(c.Timezone); err != nil {
@@ -100,7 +121,7 @@ func (c *importCmd) options() (options importer.Options, err error) {
 		}
 	}
 	if c.Encoding != "" {
-		if options.Encoding, err = htmlindex.Get(c.Encoding); err != nil {
+		if options.Layout.Encoding, err = htmlindex.Get(c.Encoding); err != nil {
 			return options, api.Errorf(errUsage, "--encoding %q is not one such as windows-1252, shift_jis or utf-16le", c.Encoding)
 		}
 	}
@@ -133,6 +154,8 @@ func (c *importCmd) Run(ctx context.Context) error {
 	advice := "mend the rows and import the file again: the others will not count twice"
 	if c.DryRun {
 		advice = "nothing was imported"
+	} else if summary.Bad+summary.Skipped == summary.Rows {
+		advice = "nothing was imported; mend the rows and import the file again"
 	} else if c.Board != "" && c.ID == "" {
 		advice = "put mended rows in a file of their own, since without --id an edited file counts anew"
 	}
@@ -148,7 +171,10 @@ func (c *importCmd) print(summary importer.Summary) error {
 		counts = append(counts, fmt.Sprintf("%d %s", summary.Outcomes[outcome], strings.ReplaceAll(string(outcome), "_", " ")))
 	}
 	if c.DryRun {
-		counts = append(counts, fmt.Sprintf("%d ready to import (dry run)", summary.Rows-summary.Bad))
+		counts = append(counts, fmt.Sprintf("%d ready to import (dry run)", summary.Rows-summary.Bad-summary.Skipped))
+	}
+	if summary.Skipped > 0 {
+		counts = append(counts, fmt.Sprintf("%d skipped", summary.Skipped))
 	}
 	if summary.Bad > 0 {
 		counts = append(counts, fmt.Sprintf("%d bad", summary.Bad))

@@ -27,7 +27,7 @@ type commands struct {
 	Board      boardCmd      `cmd:"" group:"Manage" help:"List, create, change and delete boards."`
 	Collection collectionCmd `cmd:"" group:"Manage" help:"List, create, change and delete collections."`
 	Player     playerCmd     `cmd:"" group:"Manage" help:"Look up a player; void, ban, rename or erase."`
-	Import     importCmd     `cmd:"" group:"Manage" help:"Import scores or documents from CSV, TSV or JSON Lines."`
+	Import     importCmd     `cmd:"" group:"Manage" help:"Import scores or documents from CSV, TSV, JSON or a workbook."`
 	Export     exportCmd     `cmd:"" group:"Manage" help:"Write a whole table as CSV or JSON Lines."`
 
 	Status      statusCmd  `cmd:"" group:"Operate" help:"Show how a server is doing."`

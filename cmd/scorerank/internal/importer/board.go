@@ -16,16 +16,19 @@ import (
 	"github.com/scorerank/scorerank/cmd/scorerank/internal/tabular"
 )
 
-const maxDecimals = 9
+// MaxDecimals is the most that a board takes.
+const MaxDecimals = 9
 
-// prepareBoard does all that comes before the rows are sent. It creates a missing
-// board last, so that a file which cannot be read leaves none behind.
+// prepareBoard does all that comes before the rows are sent.
 func (j *job) prepareBoard(ctx context.Context) error {
 	config, missing, err := j.lookUpBoard(ctx)
 	if err != nil {
 		return err
 	}
 	if j.calendar, err = j.calendarOf(config); err != nil {
+		return err
+	}
+	if err := j.settleAt(); err != nil {
 		return err
 	}
 	if err := j.takeSurvey(ctx); err != nil {
@@ -35,6 +38,9 @@ func (j *job) prepareBoard(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := j.settleDecimals(scores, missing); err != nil {
+		return err
+	}
 	if !j.id.present() {
 		if err := j.takeDigest(ctx); err != nil {
 			return err
@@ -42,8 +48,9 @@ func (j *job) prepareBoard(ctx context.Context) error {
 	}
 	j.target = scores
 	if missing {
-		return j.createBoard(ctx, scores)
+		j.planBoard(scores)
 	}
+	scores.skips = j.settleSkips(scores.score)
 	j.noteUnfedTables(scores)
 	return nil
 }
@@ -63,20 +70,21 @@ func (j *job) lookUpBoard(ctx context.Context) (config api.BoardConfig, missing 
 	case errors.Is(err, api.ErrNotFound):
 		return config, false, api.Errorf(api.ErrNotFound, "there is no board %q; pass --operator best, latest or sum to create it", j.Board)
 	case errors.Is(err, client.ErrDenied) && !j.DryRun && j.NewBoard.Operator == "":
-		if j.Columns.Time != "" && j.Zone == nil {
+		j.configHidden = true
+		if j.timed() && j.Zone == nil {
 			j.observer.Note("this key cannot read the board's time zone, so times without an offset are read as UTC; --timezone sets another")
 		}
 		return api.BoardConfig{}, false, nil
 	case err != nil:
 		return config, false, err
-	case config.History != "" && j.Columns.Time == "":
+	case config.History != "" && !j.timed():
 		return config, false, j.needsTime()
 	}
 	return config, false, j.agreesWith(config)
 }
 
 func (j *job) needsTime() error {
-	return fmt.Errorf("board %q keeps a limited history, so each row needs a time; name its column with --time", j.Board)
+	return fmt.Errorf("board %q keeps a limited history, so each row needs a time; name its column with --time, or give one for all with --at", j.Board)
 }
 
 // agreesWith keeps flags that were meant for a new board from being ignored.
@@ -115,38 +123,6 @@ func (j *job) calendarOf(config api.BoardConfig) (spelling.Calendar, error) {
 	return spelling.Calendar{Dates: j.Dates, Zone: cmp.Or(j.Zone, zone), DayStart: dayStart}, nil
 }
 
-func (j *job) createBoard(ctx context.Context, scores *scoreColumns) error {
-	config := &scores.config
-	if j.Decimals == nil {
-		config.Decimals = scores.score.survey.byMark[scores.score.mark].decimals
-	}
-	if config.Order == "" && scores.score.survey.durations {
-		config.Order = "asc"
-		j.observer.Note("the scores are durations, so the shortest ranks first; --order desc turns that round")
-	}
-	config.Order = cmp.Or(config.Order, "desc")
-	if scores.tiebreak.present() {
-		config.Tiebreak = cmp.Or(config.Tiebreak, config.Order)
-	}
-	verb := "would create"
-	if !j.DryRun {
-		if _, err := j.server.PutBoard(ctx, j.Board, *config); err != nil {
-			return fmt.Errorf("creating board %q: %w", j.Board, err)
-		}
-		verb = "created"
-	}
-	settings := fmt.Sprintf("operator %s, order %s, decimals %d", config.Operator, config.Order, config.Decimals)
-	if config.Tiebreak != "" {
-		settings += ", tiebreak " + config.Tiebreak
-	}
-	if len(config.Segments) > 0 {
-		settings += ", segments " + strings.Join(config.Segments, " ")
-	}
-	j.observer.Note(fmt.Sprintf("%s board %q with %s", verb, j.Board, settings))
-	j.noteUnfedTables(scores)
-	return nil
-}
-
 // noteUnfedTables points out tables that the rows will miss without being rejected.
 func (j *job) noteUnfedTables(scores *scoreColumns) {
 	config := scores.config
@@ -156,7 +132,10 @@ func (j *job) noteUnfedTables(scores *scoreColumns) {
 		}
 	}
 	closes := len(config.Seasons) > 0 || slices.ContainsFunc(config.Periods, func(period string) bool { return period != "all" })
-	if closes && j.time.present() && !j.Backfill {
+	switch {
+	case closes && !j.timed():
+		j.observer.Note("the rows have no time, so they count in the periods that are open now; if they are older totals, --at gives them an earlier time")
+	case closes && !j.Backfill:
 		j.observer.Note("rows do not count in periods that have closed; --backfill lets them")
 	}
 }

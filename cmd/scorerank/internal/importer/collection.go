@@ -22,6 +22,9 @@ func (j *job) prepareCollection(ctx context.Context) error {
 		return err
 	}
 	j.calendar = spelling.Calendar{Dates: j.Dates, Zone: cmp.Or(j.Zone, time.UTC)}
+	if err := j.settleAt(); err != nil {
+		return err
+	}
 	if err := j.takeSurvey(ctx); err != nil {
 		return err
 	}

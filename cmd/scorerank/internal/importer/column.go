@@ -18,6 +18,8 @@ type column struct {
 	name   string
 	index  int
 	survey *columnSurvey
+	// keepIDs is set if ids are taken as they are typed.
+	keepIDs bool
 	// mark is set for a column of numbers, and calendar for one of times.
 	mark     spelling.Style
 	calendar spelling.Calendar
@@ -36,7 +38,7 @@ func (s *survey) find(name string) (column, error) {
 }
 
 func (s *survey) column(index int) column {
-	return column{name: s.names[index], index: index, survey: s.columns[index]}
+	return column{name: s.names[index], index: index, survey: s.columns[index], keepIDs: s.keepIDs}
 }
 
 func (c column) present() bool { return c.survey != nil }
@@ -59,7 +61,8 @@ func (c column) fault(cause error) error {
 }
 
 var (
-	errEmpty = errors.New("the value is missing")
+	errEmpty  = errors.New("the value is missing")
+	errNoTime = errors.New("0001-01-01 stands for no time at all")
 
 	sheetError = regexp.MustCompile(`^#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|SPILL!|ERROR!)$`)
 	roundedID  = regexp.MustCompile(`^\d[.,]\d+E\+\d\d$`)
@@ -87,6 +90,9 @@ func (c column) keyword(row tabular.Row) (string, error) {
 
 // identifier reads text that must be there, and intact.
 func (c column) identifier(row tabular.Row) (string, error) {
+	if cell := c.cell(row); c.keepIDs && cell.Kind == tabular.Typed && !c.isEmpty(row) {
+		return cell.Text, nil
+	}
 	text, err := c.text(row)
 	switch {
 	case err != nil:
@@ -94,7 +100,7 @@ func (c column) identifier(row tabular.Row) (string, error) {
 	case text == "":
 		return "", c.fault(errEmpty)
 	case c.cell(row).Kind == tabular.Typed && roundedID.MatchString(text):
-		return "", c.fault(fmt.Errorf("%s is a long id that a spreadsheet has rounded; export it again with the column as text", text))
+		return "", c.fault(fmt.Errorf("%s is a long id that a spreadsheet has rounded; export it again with the column as text, or pass --keep-ids if it is the real id", text))
 	}
 	return text, nil
 }
@@ -114,7 +120,7 @@ func (c column) time(row tabular.Row) (time.Time, error) {
 	}
 	when, err := c.calendar.Time(tabular.Trim(c.cell(row).Text))
 	if err == nil && when.IsZero() {
-		err = errors.New("0001-01-01 stands for no time at all")
+		err = errNoTime
 	}
 	return when, c.fault(err)
 }

@@ -8,10 +8,9 @@ package importer
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"time"
-
-	"golang.org/x/text/encoding"
 
 	"github.com/scorerank/scorerank/api"
 	"github.com/scorerank/scorerank/client"
@@ -44,13 +43,23 @@ type Options struct {
 	// Split holds the separator of each column that is a list.
 	Split map[string]string
 
-	Encoding encoding.Encoding
+	Layout tabular.Layout
 	// DecimalMark and Dates are found from the file if empty.
 	DecimalMark, Dates spelling.Style
 	// Zone is for times without an offset. If nil, it is the board's, or UTC.
 	Zone *time.Location
 	// KeepTotals imports a last row that looks like a spreadsheet's totals.
 	KeepTotals bool
+	// KeepIDs takes ids as they are typed, even if a spreadsheet seems to have spoilt them.
+	KeepIDs bool
+	// Round rounds scores to the board's decimals, half to even.
+	Round bool
+	// Skip holds the scores, such as DNF, whose rows are passed over.
+	Skip []string
+	// PlayerPrefix goes before each player's id.
+	PlayerPrefix string
+	// At is the time of every row, as it was typed. It excludes Columns.Time.
+	At string
 
 	Backfill bool
 	DryRun   bool
@@ -71,6 +80,8 @@ type Summary struct {
 	Rows int `json:"rows"`
 	// Bad rows could not be read, were rejected, or were late.
 	Bad int `json:"bad"`
+	// Skipped rows had a score that [Options.Skip] names.
+	Skipped int `json:"skipped,omitzero"`
 	// Outcomes counts the other rows. It is empty in a dry run.
 	Outcomes map[events.Outcome]int `json:"outcomes"`
 }
@@ -79,7 +90,7 @@ type Summary struct {
 type target interface {
 	// data reads a row. Its error is the cause that the user sees.
 	data(row tabular.Row) (events.Data, error)
-	// foresee applies the server's rules as far as they are known, for a dry run.
+	// foresee applies the server's rules as far as they are known, for a dry run or a new board.
 	foresee(data events.Data) error
 }
 
@@ -95,6 +106,16 @@ type job struct {
 	id, time column
 	// digest is set if no column holds the events' ids.
 	digest string
+	at     time.Time
+	// configHidden is set if the key may not read the board's config.
+	configHidden bool
+	// boardToCreate is set until the first good row needs the board, so that a file
+	// without one leaves no board that was fitted to its faults.
+	boardToCreate *api.BoardConfig
+	// newBoard stays set after that.
+	newBoard bool
+	// tooPrecise is set once a row has been refused for its decimals.
+	tooPrecise bool
 }
 
 // Run imports a file, and returns once its rows are applied. Bad rows are
@@ -110,6 +131,23 @@ func Run(ctx context.Context, server *client.Client, file io.ReadSeeker, options
 		return Summary{}, err
 	}
 	return j.send(ctx)
+}
+
+// timed reports whether the rows bring their own time.
+func (o Options) timed() bool { return o.Columns.Time != "" || o.At != "" }
+
+// settleAt reads the time of every row as a cell would be read.
+func (j *job) settleAt() (err error) {
+	if j.At == "" {
+		return nil
+	}
+	if j.at, err = j.calendar.Time(tabular.Trim(j.At)); err == nil && j.at.IsZero() {
+		err = errNoTime
+	}
+	if err != nil {
+		return fmt.Errorf("--at: %w", err)
+	}
+	return nil
 }
 
 // wanted returns the columns that the file must have.

@@ -128,7 +128,7 @@ func TestBadRowsAreListedAndTheRestCount(t *testing.T) {
 		"line 2: player: the value is missing",
 		"line 3: score: the value is missing",
 		"line 4: player: #REF! is a spreadsheet's error",
-		"line 5: player: 7.65612E+16 is a long id that a spreadsheet has rounded; export it again with the column as text",
+		"line 5: player: 7.65612E+16 is a long id that a spreadsheet has rounded; export it again with the column as text, or pass --keep-ids if it is the real id",
 		"line 7: when: the value is missing",
 		"line 8: time must be in the years 1700 to 2249",
 		`line 9: when: "45352" may be a spreadsheet's day number; if so, pass --dates serial`,

@@ -9,10 +9,10 @@ import (
 )
 
 // maxKeywords is how many different values of a column are remembered.
-const maxKeywords = 2000
+const maxKeywords = 20_000
 
-// lookalikes finds the first two keywords in a column that are probably one,
-// such as GBR and gbr. Keywords match exactly, so they are reported, not merged.
+// lookalikes finds the first two keywords or ids in a column that are probably one,
+// such as GBR and gbr. They match exactly, so they are reported, not merged.
 type lookalikes struct {
 	byFold map[string]spelling.Example
 	note   string

@@ -7,6 +7,7 @@ import (
 	"math/big"
 
 	"github.com/scorerank/scorerank/api"
+	"github.com/scorerank/scorerank/cmd/scorerank/internal/spelling"
 	"github.com/scorerank/scorerank/cmd/scorerank/internal/tabular"
 	"github.com/scorerank/scorerank/events"
 )
@@ -17,10 +18,13 @@ type scoreColumns struct {
 	config                                  api.BoardConfig
 	player, score, tiebreak, name, metadata column
 	attributes                              map[string]column
+	playerPrefix                            string
+	round                                   bool
+	skips                                   skips
 }
 
 func (j *job) findScoreColumns(config api.BoardConfig) (*scoreColumns, error) {
-	s := &scoreColumns{board: j.Board, config: config, attributes: map[string]column{}}
+	s := &scoreColumns{board: j.Board, config: config, attributes: map[string]column{}, playerPrefix: j.PlayerPrefix, round: j.Round}
 	var missing error
 	find := func(name string) column {
 		found, err := j.survey.find(name)
@@ -45,11 +49,19 @@ func (j *job) findScoreColumns(config api.BoardConfig) (*scoreColumns, error) {
 
 func (s *scoreColumns) data(row tabular.Row) (_ events.Data, err error) {
 	score := events.Score{Board: s.board}
+	if err := s.skips.fault(s.score.cell(row)); err != nil {
+		return nil, err
+	}
 	if score.Player, err = s.player.identifier(row); err != nil {
 		return nil, err
 	}
 	if score.Score, err = s.score.number(row); err != nil {
 		return nil, err
+	}
+	s.player.survey.keywords.add(spelling.Example{Line: row.Line, Text: score.Player})
+	score.Player = s.playerPrefix + score.Player
+	if s.round {
+		score.Score = round(score.Score, s.config.Decimals)
 	}
 	if score.Name, err = s.name.text(row); err != nil {
 		return nil, err

@@ -38,6 +38,9 @@ type rowReport struct {
 func (j *job) send(ctx context.Context) (Summary, error) {
 	summary := Summary{Outcomes: map[events.Outcome]int{}}
 	total := j.rowsToSend()
+	if total == 0 {
+		return summary, j.createBoard(ctx) // A file that has only a header asks for an empty board.
+	}
 	j.observer.Progress(0, total)
 	batches := make(chan batch)
 	group, ctx := errgroup.WithContext(ctx)
@@ -46,7 +49,15 @@ func (j *job) send(ctx context.Context) (Summary, error) {
 		return j.parse(ctx, total, batches)
 	})
 	group.Go(func() error {
+		begun := false
 		for next := range batches {
+			if len(next.events) > 0 && !begun {
+				begun = true
+				j.noteRenames(ctx, next.events)
+				if err := j.createBoard(ctx); err != nil {
+					return err
+				}
+			}
 			if err := j.apply(ctx, next, &summary); err != nil {
 				return fmt.Errorf("stopped at line %d, and running it again is safe: %w", next.rows[0].line, err)
 			}
@@ -56,10 +67,26 @@ func (j *job) send(ctx context.Context) (Summary, error) {
 	})
 	err := group.Wait()
 	j.noteLookalikes()
-	if duplicates := summary.Outcomes[events.Duplicate]; err == nil && duplicates > 0 && duplicates == summary.Rows-summary.Bad {
-		j.observer.Note("nothing changed: " + j.whyDuplicates())
+	if err == nil {
+		j.noteOutcome(summary)
 	}
 	return summary, err
+}
+
+// noteOutcome explains what the summary alone would leave a riddle.
+func (j *job) noteOutcome(summary Summary) {
+	if j.tooPrecise && j.Board != "" && !j.Round {
+		j.observer.Note("a score with more decimals than the board takes is a bad row; --round rounds them")
+	}
+	if j.boardToCreate != nil {
+		j.observer.Note(fmt.Sprintf("no row has a score that counts, so board %q is not created", j.Board))
+	}
+	if summary.Bad > 0 && j.survey.countsRows {
+		j.observer.Note("the file's rows share one line, so a line's number here is the row's position in the array")
+	}
+	if duplicates := summary.Outcomes[events.Duplicate]; duplicates > 0 && duplicates == summary.Rows-summary.Bad-summary.Skipped {
+		j.observer.Note("nothing changed: " + j.whyDuplicates())
+	}
 }
 
 func (j *job) whyDuplicates() string {
@@ -112,7 +139,7 @@ func (j *job) event(row tabular.Row, number int) (event events.Event, err error)
 	if number > j.survey.rows && !j.KeepTotals {
 		return event, errDoubtfulTotals
 	}
-	event.Source = Source
+	event.Source, event.Time = Source, j.at
 	if event.Data, err = j.target.data(row); err != nil {
 		return event, err
 	}
@@ -130,7 +157,7 @@ func (j *job) event(row tabular.Row, number int) (event events.Event, err error)
 	if malformed, ok := errors.AsType[*events.FieldError](event.Validate()); ok {
 		return event, fmt.Errorf("%s %s", strings.TrimPrefix(malformed.Field, "data."), malformed.Problem)
 	}
-	if j.DryRun {
+	if j.DryRun || j.newBoard {
 		delivery := events.Delivery{Event: event, Published: time.Now()}
 		return event, cmp.Or(delivery.CheckTime(), j.target.foresee(event.Data))
 	}
@@ -162,8 +189,14 @@ func (j *job) apply(ctx context.Context, b batch, summary *Summary) error {
 			}
 			results = results[1:]
 		}
-		if row.fault != nil {
+		switch {
+		case errors.Is(row.fault, errSkipped):
+			summary.Skipped++
+		case errors.Is(row.fault, errNoted):
 			summary.Bad++
+		case row.fault != nil:
+			summary.Bad++
+			j.tooPrecise = j.tooPrecise || strings.Contains(row.fault.Error(), " decimals")
 			j.observer.BadRow(row.line, row.fault.Error())
 		}
 	}

@@ -7,18 +7,19 @@ import (
 	"io"
 	"strings"
 
-	"golang.org/x/text/encoding"
-
 	"github.com/scorerank/scorerank/cmd/scorerank/internal/spelling"
 	"github.com/scorerank/scorerank/cmd/scorerank/internal/tabular"
+	"github.com/scorerank/scorerank/events"
 )
 
 // survey is what a first reading finds out about a file. It does not depend on
 // which columns are imported, so neither does the digest.
 type survey struct {
-	names     []string
-	separator rune
-	columns   []*columnSurvey
+	names      []string
+	separator  rune
+	countsRows bool
+	keepIDs    bool
+	columns    []*columnSurvey
 	// rows counts those that are not blank, apart from totals.
 	rows int
 	// totals is the last row, if it looks like a spreadsheet's totals.
@@ -31,22 +32,26 @@ type columnSurvey struct {
 	// byMark holds the column's numbers as they are with each decimal mark.
 	byMark    map[spelling.Style]*numberSurvey
 	durations bool
-	// keywords is filled later, as rows are sent, and only if the column is read as keywords.
+	words     words
+	// keywords is filled later, as rows are sent, and only if the column is read as keywords or players.
 	keywords lookalikes
 }
 
 type numberSurvey struct {
 	// sum only serves to recognise a row of totals, so it need not be exact.
-	sum      float64
+	sum float64
+	// decimals are those of longest, the first number that has the most.
 	decimals int
+	longest  spelling.Example
 }
 
 // read calls visit for each row from the top of the file, and returns the table.
 func (j *job) read(ctx context.Context, visit func(tabular.Row) error) (*tabular.Table, error) {
-	if _, err := j.file.Seek(0, io.SeekStart); err != nil {
+	table, err := tabular.Open(j.file, j.Layout, j.Columns.wanted())
+	if err != nil {
 		return nil, err
 	}
-	table, err := tabular.Open(j.file, cmp.Or(j.Encoding, encoding.Nop), j.Columns.wanted())
+	defer table.Close()
 	for err == nil && ctx.Err() == nil {
 		var row tabular.Row
 		if row, err = table.Next(); errors.Is(err, io.EOF) {
@@ -59,7 +64,7 @@ func (j *job) read(ctx context.Context, visit func(tabular.Row) error) (*tabular
 }
 
 func (j *job) takeSurvey(ctx context.Context) error {
-	s := &survey{}
+	s := &survey{keepIDs: j.KeepIDs}
 	table, err := j.read(ctx, func(row tabular.Row) error {
 		// Totals are held back until it is known whether they are the last row.
 		if s.totals != nil {
@@ -79,7 +84,7 @@ func (j *job) takeSurvey(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.names, s.separator = table.Columns, table.Separator
+	s.names, s.separator, s.countsRows = table.Columns, table.Separator, table.CountsRows
 	s.widen(len(s.names))
 	j.survey = s
 	return nil
@@ -100,34 +105,54 @@ func (s *survey) add(row tabular.Row) {
 	s.rows++
 	s.widen(len(row.Cells))
 	for i, cell := range row.Cells {
-		if spelling.MayBeValue(cell.Text) {
-			s.columns[i].add(row.Line, cell)
-		}
+		s.columns[i].add(row.Line, cell)
 	}
 }
 
 func (c *columnSurvey) add(line int, cell tabular.Cell) {
+	c.words.add(cell.Text)
 	example := spelling.Example{Line: line, Text: tabular.Trim(cell.Text)}
-	if cell.Kind != tabular.JSON && strings.ContainsFunc(example.Text, func(r rune) bool { return r < '0' || r > '9' }) {
+	if !spelling.MayBeValue(cell.Text) {
+		if strings.HasPrefix(example.Text, "P") { // It may be a duration of ISO 8601.
+			c.addWithUnits(example)
+		}
+		return
+	}
+	if !cell.Point && strings.ContainsFunc(example.Text, func(r rune) bool { return r < '0' || r > '9' }) {
 		c.numbers.Add(example)
 		c.dates.Add(example)
 	}
+	isNumber := false
 	for mark, numbers := range c.byMark {
-		number, ok := spelling.TryNumber(example.Text, markOf(cell, mark))
-		if !ok {
-			continue
+		if number, ok := spelling.TryNumber(example.Text, markOf(cell, mark)); ok {
+			numbers.add(number, example)
+			isNumber, c.durations = true, c.durations || spelling.IsDuration(example.Text)
 		}
-		numbers.sum += approximate(number)
-		c.durations = c.durations || spelling.IsDuration(example.Text)
-		if _, fraction, _ := strings.Cut(string(number), "."); len(fraction) <= maxDecimals {
-			numbers.decimals = max(numbers.decimals, len(fraction))
+	}
+	if !isNumber {
+		c.addWithUnits(example)
+	}
+}
+
+func (c *columnSurvey) addWithUnits(example spelling.Example) {
+	if seconds, ok := spelling.WithUnits(example.Text); ok {
+		c.durations = true
+		for _, numbers := range c.byMark {
+			numbers.add(seconds, example)
 		}
 	}
 }
 
-// markOf returns the decimal mark of a cell in a column: JSON's is always a point.
+func (n *numberSurvey) add(number events.Number, example spelling.Example) {
+	n.sum += approximate(number)
+	if _, fraction, _ := strings.Cut(string(number), "."); len(fraction) > n.decimals {
+		n.decimals, n.longest = len(fraction), example
+	}
+}
+
+// markOf returns the decimal mark of a cell in a column.
 func markOf(cell tabular.Cell, mark spelling.Style) spelling.Style {
-	if cell.Kind == tabular.JSON {
+	if cell.Point {
 		return spelling.Point
 	}
 	return mark

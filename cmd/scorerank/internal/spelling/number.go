@@ -26,10 +26,13 @@ var (
 	duration = regexp.MustCompile(`^(?:(\d{1,6}):([0-5]\d)|(\d{1,6})):([0-5]\d)(\.\d+)?$`)
 )
 
-// Number reads a number exactly. A duration such as 1:21.072 is read as seconds.
+// Number reads a number exactly. A duration such as 1:21.072 or 1m 21s is read as seconds.
 func Number(text string, mark Style) (events.Number, error) {
 	if number, ok := TryNumber(text, mark); ok {
 		return number, nil
+	}
+	if seconds, ok := WithUnits(text); ok {
+		return seconds, nil
 	}
 	for _, other := range []Style{Point, Comma} {
 		if _, ok := TryNumber(text, other); ok {
@@ -42,7 +45,8 @@ func Number(text string, mark Style) (events.Number, error) {
 // IsDuration reports whether a number is written with minutes and seconds.
 func IsDuration(number string) bool { return strings.ContainsAny(number, ":：") }
 
-// TryNumber is [Number] for a text that may well be something else.
+// TryNumber is [Number], without units, for a text that may well be something else.
+// The ids of imported rows depend on what it accepts, so it must never accept more.
 func TryNumber(text string, mark Style) (events.Number, bool) {
 	if len(text) > 3*events.MaxNumberLength {
 		return "", false

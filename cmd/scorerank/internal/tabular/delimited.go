@@ -20,22 +20,18 @@ type delimited struct {
 	exported bool
 }
 
-func openDelimited(source *lines, head, wanted []string) (*Table, error) {
-	found, err := findHeader(head, wanted)
-	if err != nil {
-		return nil, err
-	}
-	if len(found.cells) > maxColumns {
-		return nil, fmt.Errorf("the header has over %d columns", maxColumns)
-	}
-	source.ahead, source.number = head[found.above:], found.above
+func openDelimited(source *lines, found header) *Table {
+	source.ahead, source.number = source.ahead[found.above:], found.above
 	d := &delimited{feed: &feed{source: source}, header: found, columns: found.names()}
+	if found.separator == '\t' {
+		d.feed.tabs = len(found.cells) - 1
+	}
 	d.exported = slices.Equal(d.columns, ExportColumns)
 	d.reader = newCSVReader(d.feed, found.separator)
 	d.reader.ReuseRecord = true
 	// Unless the header has spaces after its separators, a cell's spaces are its own.
-	d.reader.TrimLeadingSpace = d.reader.TrimLeadingSpace && strings.Contains(head[found.above], string(found.separator)+" ")
-	return &Table{Columns: d.columns, Separator: found.separator, next: d.next}, nil
+	d.reader.TrimLeadingSpace = d.reader.TrimLeadingSpace && strings.Contains(source.ahead[0], string(found.separator)+" ")
+	return &Table{Columns: d.columns, Separator: found.separator, next: d.next}
 }
 
 func (d *delimited) next() (Row, error) {
@@ -53,7 +49,7 @@ func (d *delimited) next() (Row, error) {
 		} else if err != nil {
 			return Row{}, err
 		}
-		if d.isData(record) {
+		if isData(record, d.columns) {
 			row.Cells, row.Fault = d.cells(record)
 			return row, nil
 		}
@@ -76,19 +72,6 @@ func (d *delimited) reread(malformed *csv.ParseError) ([]string, error) {
 	reader = newCSVReader(strings.NewReader(d.feed.last), d.header.separator)
 	reader.LazyQuotes = true
 	return reader.Read()
-}
-
-// isData is false for blank rows and for the header, which joined files repeat.
-func (d *delimited) isData(record []string) bool {
-	if isFiller(record[0]) && isBlank(record[1:]) {
-		return false
-	}
-	return len(record) < len(d.columns) || !slices.EqualFunc(record[:len(d.columns)], d.columns,
-		func(cell, name string) bool { return Trim(cell) == name })
-}
-
-func isBlank(cells []string) bool {
-	return !slices.ContainsFunc(cells, func(cell string) bool { return Trim(cell) != "" })
 }
 
 // cells refuses a row of another width, as its values may have slid into the wrong columns.
@@ -122,6 +105,8 @@ type feed struct {
 	unread   strings.Reader
 	rowStart int
 	rowBytes int
+	// tabs is how many a whole row has, if the file is TSV.
+	tabs int
 }
 
 func (f *feed) Read(buffer []byte) (n int, err error) {
@@ -131,6 +116,7 @@ func (f *feed) Read(buffer []byte) (n int, err error) {
 		}
 		if f.rowBytes == 0 {
 			f.rowStart = f.source.number
+			f.last = quoteStrays(f.last, f.tabs)
 		}
 		if f.rowBytes > 0 || f.last != "" { // The reader skips empty lines between rows.
 			f.rowBytes += len(f.last) + 1
@@ -141,4 +127,21 @@ func (f *feed) Read(buffer []byte) (n int, err error) {
 		f.unread.Reset(f.last + "\n")
 	}
 	return f.unread.Read(buffer)
+}
+
+// quoteStrays keeps a value such as `"quoted`, in a line of TSV that has all its
+// cells, from opening a quote that would swallow the next rows. Programs write TSV
+// without quoting. Only the last cell of such a line can go on in the next.
+func quoteStrays(line string, tabs int) string {
+	if tabs == 0 || !strings.Contains(line, `"`) || strings.Count(line, "\t") != tabs {
+		return line
+	}
+	cells := strings.Split(line, "\t")
+	if !slices.ContainsFunc(cells[:tabs], func(cell string) bool { return strings.HasPrefix(cell, `"`) && strings.Count(cell, `"`)%2 == 1 }) {
+		return line
+	}
+	for i, cell := range cells {
+		cells[i] = `"` + strings.ReplaceAll(cell, `"`, `""`) + `"`
+	}
+	return strings.Join(cells, "\t")
 }

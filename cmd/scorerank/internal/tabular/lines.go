@@ -7,10 +7,6 @@ import (
 	"fmt"
 	"io"
 	"unicode/utf8"
-
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 const (
@@ -28,8 +24,8 @@ type lines struct {
 	number int
 }
 
-func newLines(file io.Reader, charset encoding.Encoding) *lines {
-	scanner := bufio.NewScanner(transform.NewReader(file, unicode.BOMOverride(charset.NewDecoder())))
+func newLines(content io.Reader) *lines {
+	scanner := bufio.NewScanner(content)
 	scanner.Buffer(make([]byte, 64<<10), maxRowBytes)
 	scanner.Split(splitLines)
 	return &lines{scanner: scanner}

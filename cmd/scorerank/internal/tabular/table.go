@@ -1,16 +1,13 @@
-// Package tabular reads CSV, TSV and JSON Lines as people and spreadsheets save
+// Package tabular reads CSV, TSV, JSON and workbooks as people and programs save
 // them, one row at a time. It goes by a file's content, never by its name.
 package tabular
 
 import (
 	"errors"
 	"fmt"
-	"io"
-	"slices"
 	"strings"
 	"unicode"
 
-	"golang.org/x/text/encoding"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -22,7 +19,7 @@ type Kind uint8
 
 // The kinds of cell.
 const (
-	// Typed text comes from CSV or TSV, where stray spaces mean nothing.
+	// Typed text comes from CSV, TSV or a workbook, where stray spaces mean nothing.
 	Typed Kind = iota
 	// String is the content of a JSON string.
 	String
@@ -34,6 +31,8 @@ const (
 type Cell struct {
 	Text string
 	Kind Kind
+	// Point is set if a program spelt the value, so that its decimal mark is a point.
+	Point bool
 }
 
 // Plain returns the text as an id or a keyword. Typed text loses the spaces
@@ -74,35 +73,23 @@ func (r Row) Cell(column int) Cell {
 
 // Table is a file that is being read.
 type Table struct {
-	// Columns are the names in the header. For JSON Lines, they are the keys met so far.
+	// Columns are the names in the header. For JSON, they are the keys met so far.
 	Columns []string
-	// Separator is 0 for JSON Lines.
+	// Separator is 0 unless the file is CSV or TSV.
 	Separator rune
+	// CountsRows is set for JSON whose rows share a line: a row's Line is then its position.
+	CountsRows bool
 
-	next func() (Row, error)
+	next  func() (Row, error)
+	close func() error
 }
 
-// Open finds the header: the first line that names all the wanted columns. A
-// byte-order mark overrides the encoding.
-func Open(file io.Reader, charset encoding.Encoding, wanted []string) (*Table, error) {
-	source := newLines(file, charset)
-	head, err := source.peek()
-	if err != nil {
-		return nil, err
+// Close removes what a workbook has unpacked. It leaves the file open.
+func (t *Table) Close() error {
+	if t.close == nil {
+		return nil
 	}
-	first := slices.IndexFunc(head, func(line string) bool { return !isFiller(line) && !strings.HasPrefix(line, "//") })
-	if first < 0 {
-		return nil, errors.New("the file is empty")
-	}
-	switch opening := strings.Join(strings.Fields(head[first]), ""); {
-	case opening == "[", opening == "[]", strings.HasPrefix(opening, "[{"):
-		return nil, errors.New("the file is one JSON array; import reads one object a line, which jq -c '.[]' writes")
-	case opening == "{":
-		return nil, errors.New("the file's JSON spans lines; import reads one object a line, which jq -c . writes")
-	case strings.HasPrefix(opening, "{"):
-		return openJSONLines(source), nil
-	}
-	return openDelimited(source, head, wanted)
+	return t.close()
 }
 
 // Next returns the next row that is not blank, or io.EOF. Any other error means

@@ -10,14 +10,20 @@ import (
 	"testing/iotest"
 
 	"github.com/google/go-cmp/cmp"
-	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 )
 
 // read returns each row as "line:player=score" or "line!fault", and then any error.
-func read(text string) string {
-	table, err := Open(iotest.OneByteReader(strings.NewReader(text)), encoding.Nop, []string{"player_id", "score"})
+func read(text string) string { return readAs(text, Layout{}) }
+
+// trickle gives one byte at a time.
+type trickle struct{ io.ReadSeeker }
+
+func (t trickle) Read(p []byte) (int, error) { return iotest.OneByteReader(t.ReadSeeker).Read(p) }
+
+func readAs(text string, layout Layout) string {
+	table, err := Open(trickle{strings.NewReader(text)}, layout, []string{"player_id", "score"})
 	var rows []string
 	for err == nil {
 		var row Row
@@ -77,7 +83,6 @@ func TestFaultsAreNamed(t *testing.T) {
 		"short row":       {"player_id,score\na\n", "2!the header has 2 columns, but this row has only 1"},
 		"stray quote":     {"player_id,score\n\"a\"b,1\nc,2\n", `2!a quote at character 3 is out of place; inside quotes, write " as "" 3:c=2`},
 		"unclosed quote":  {"player_id,score\n\"a,1\nb,2\n\"c\",3\n", "line 2 opens a quote that is not closed"},
-		"JSON array":      {"[\n{\"score\":1}]", "one JSON array"},
 		"broken JSON":     {"{\"score\":1}\n{\"score\":\n[1]\n", "2!invalid JSON at byte 10: unexpected EOF 3!the line is not a JSON object"},
 	} {
 		if got := read(test.text); !strings.Contains(got, test.want) {
@@ -88,7 +93,7 @@ func TestFaultsAreNamed(t *testing.T) {
 
 func TestEndlessRowsAreRefused(t *testing.T) {
 	for _, rest := range []string{strings.Repeat("x", 2*maxRowBytes), `"` + strings.Repeat("xxxxxxx\n", maxRowBytes/4)} {
-		table, err := Open(strings.NewReader("a,b\n"+rest), encoding.Nop, []string{"a"})
+		table, err := Open(strings.NewReader("a,b\n"+rest), Layout{}, []string{"a"})
 		if err == nil {
 			_, err = table.Next()
 		}
@@ -108,7 +113,7 @@ func TestGuardedTextIsNoFormulaAndReadsBack(t *testing.T) {
 		if err := csv.NewWriter(&file).WriteAll([][]string{ExportColumns, {"1", "p", Guard(text), "-5", "", "", ""}}); err != nil {
 			t.Fatal(err)
 		}
-		table, err := Open(strings.NewReader(file.String()), encoding.Nop, []string{"name"})
+		table, err := Open(strings.NewReader(file.String()), Layout{}, []string{"name"})
 		if err != nil {
 			t.Fatal(err)
 		}
