@@ -22,7 +22,7 @@ const (
 // Maintain does one bounded round of background work, and says whether more is
 // due. Any number of instances may call it at once.
 func (p *Pipeline) Maintain(ctx context.Context) (more bool, err error) {
-	for _, round := range []func(context.Context) (bool, error){p.Boards.Maintain, p.Collections.Maintain, p.Letters.letters.Sweep} {
+	for _, round := range []func(context.Context) (bool, error){p.Boards.Maintain, p.Collections.Maintain, p.Letters.letters.Sweep, p.Counters.counters.Sweep} {
 		err = errors.Join(err, guard.Run(func() error {
 			again, err := round(ctx)
 			more = more || again

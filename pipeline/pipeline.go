@@ -35,6 +35,9 @@ type Options struct {
 	// Cloud says that the store is Datastore, which bills each idle round of
 	// maintenance. A Broker implies it, but a push worker needs none.
 	Cloud bool
+	// CounterHistory is how long the receipts of counter events are kept. Zero is for
+	// good. With it, a counter event needs a time, and an older one is rejected.
+	CounterHistory time.Duration
 }
 
 // Pipeline applies events to one store. It is safe for concurrent use, and any
@@ -70,7 +73,7 @@ func New(s *store.Store, options Options) *Pipeline {
 	life, abort := context.WithCancel(context.Background())
 	p := &Pipeline{
 		Collections: indexing.New(s, indexing.Options{Now: options.Now, Analyzers: options.Analyzers}),
-		Counters:    &Counters{counters.New(s)},
+		Counters:    &Counters{counters.New(s, options.Now, options.CounterHistory)},
 		Letters:     &Letters{letters.New(s, options.Now)},
 		now:         options.Now,
 		logger:      cmp.Or(options.Logger, slog.Default()),

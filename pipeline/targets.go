@@ -39,10 +39,7 @@ func (t targets) Rules(ctx context.Context, to lanes.Target) (lanes.Rules, error
 		}
 		return lanes.Rules{Shards: collection.Schema.Shards, Check: collection.Check}, nil
 	case lanes.Counter:
-		return lanes.Rules{Check: func(d *events.Delivery) error {
-			_, err := counters.Delta(d)
-			return err
-		}}, nil
+		return lanes.Rules{Check: t.counters.Check}, nil
 	}
 	return lanes.Rules{Check: func(*events.Delivery) error { return errOutgoing }}, nil
 }

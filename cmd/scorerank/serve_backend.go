@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net"
 	"net/netip"
+	"time"
 
 	"github.com/scorerank/scorerank/events"
 	"github.com/scorerank/scorerank/indexing"
@@ -65,11 +66,12 @@ func (b *backend) openPipeline(ctx context.Context, c *serveCmd, env environment
 		announcers = append(announcers, pipeline.Webhook(c.SealedWebhook, c.SealedWebhookSecret))
 	}
 	b.pipeline = pipeline.New(b.store, pipeline.Options{
-		Logger:    logger,
-		Analyzers: indexing.Analyzers{"japanese": japanese.New},
-		Announce:  pipeline.Announcers(announcers...),
-		Broker:    b.broker,
-		Cloud:     c.cloud(),
+		Logger:         logger,
+		Analyzers:      indexing.Analyzers{"japanese": japanese.New},
+		Announce:       pipeline.Announcers(announcers...),
+		Broker:         b.broker,
+		CounterHistory: time.Duration(c.CounterHistory),
+		Cloud:          c.cloud(),
 	})
 	return nil
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/scorerank/scorerank/api"
 	"github.com/scorerank/scorerank/functions"
+	"github.com/scorerank/scorerank/internal/duration"
 )
 
 const (
@@ -31,6 +32,8 @@ type serveCmd struct {
 	Config    string `placeholder:"FILE" help:"A YAML file of boards and collections to create or change at start. By default scorerank.yaml, if there is one."`
 	CacheMiB  int64  `name:"cache-mib" placeholder:"300" help:"The embedded store's memory. The default suits a million players."`
 	LogFormat string `placeholder:"text|json" help:"By default text, or json on Cloud Run."`
+
+	CounterHistory lifetime `placeholder:"30d" help:"How long to remember each counter event, and so how old one may be. By default, for good."`
 
 	Project      string `group:"Google Cloud" placeholder:"ID" help:"Use Pub/Sub and Datastore in this project."`
 	Database     string `group:"Google Cloud" placeholder:"ID" help:"A Datastore-mode database other than the default one."`
@@ -53,6 +56,16 @@ type serveCmd struct {
 	SealedTopic         string `group:"Sealed periods" placeholder:"TOPIC" help:"Announce sealed periods on this topic."`
 	SealedWebhook       string `group:"Sealed periods" placeholder:"URL" help:"Announce sealed periods to this address."`
 	SealedWebhookSecret string `group:"Sealed periods" placeholder:"SECRET" help:"Sign the webhook's requests with this."`
+}
+
+// lifetime is a duration that may be given in days.
+type lifetime time.Duration
+
+// UnmarshalText is called by the parser.
+func (l *lifetime) UnmarshalText(text []byte) error {
+	d, err := duration.Parse(string(text))
+	*l = lifetime(d)
+	return err
 }
 
 func (serveCmd) Help() string {

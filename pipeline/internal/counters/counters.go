@@ -3,27 +3,32 @@ package counters
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
+	"time"
 
 	"github.com/scorerank/scorerank/api"
 	"github.com/scorerank/scorerank/events"
-	"github.com/scorerank/scorerank/internal/codec"
 	"github.com/scorerank/scorerank/sharded"
 	"github.com/scorerank/scorerank/store"
 )
 
-const (
-	counterReceiptKind store.Kind = "CounterReceipt"
-	// counterShards is part of the stored format: it may be raised, never lowered.
-	counterShards = 16
-)
+// counterShards is part of the stored format: it may be raised, never lowered.
+const counterShards = 16
 
 // Counters are the counters of one store.
-type Counters struct{ store *store.Store }
+type Counters struct {
+	store *store.Store
+	now   func() time.Time
+	// history is how long receipts are kept, or zero for good.
+	history time.Duration
+}
 
-// New returns the counters of a store.
-func New(s *store.Store) *Counters { return &Counters{store: s} }
+// New returns the counters of a store, which keep receipts for history, or for good if that is zero.
+func New(s *store.Store, now func() time.Time, history time.Duration) *Counters {
+	return &Counters{store: s, now: now, history: history}
+}
 
 // counter hashes the name, which keeps it apart from the counters of other packages.
 func (c *Counters) counter(name string) sharded.Counter {
@@ -49,11 +54,23 @@ func (c *Counters) Value(ctx context.Context, name string) (api.Counter, error) 
 	return counter, nil
 }
 
-// Delta returns what an event adds, or the rule that it breaks.
-func Delta(d *events.Delivery) (int64, error) {
+// Check returns the rule that an event breaks, as far as it can be told without the store.
+func (c *Counters) Check(d *events.Delivery) error {
+	_, err := c.delta(d, time.Time{})
+	return err
+}
+
+// delta returns what an event adds. Receipts from before floor may be gone.
+func (c *Counters) delta(d *events.Delivery, floor time.Time) (int64, error) {
 	delta, err := d.Data.(events.Counter).Delta.Scaled(0)
-	if err != nil {
+	switch start := c.historyStart(floor); {
+	case err != nil:
 		return 0, fmt.Errorf("delta: %w", err)
+	case c.history > 0 && d.Time.IsZero():
+		return 0, errors.New("time is required, as counters keep a limited history")
+	case d.When().Before(start):
+		return 0, fmt.Errorf("time %s is older than the history of counters, which starts at %s",
+			d.When().Format(time.RFC3339), start.Format(time.RFC3339))
 	}
 	return delta, d.CheckTime()
 }
@@ -61,13 +78,18 @@ func Delta(d *events.Delivery) (int64, error) {
 // Apply makes one attempt at adding a batch. Each attempt draws its shard, so
 // instances spread out and a retry steps aside.
 func (c *Counters) Apply(ctx context.Context, name string, batch []events.Delivery) ([]events.Result, error) {
-	keys := make([]store.Key, len(batch))
+	keys := make([]store.Key, len(batch), len(batch)+1)
 	for i := range batch {
-		keys[i] = store.Key{Kind: counterReceiptKind, Name: c.store.Hash("counter receipt", name, batch[i].Source, batch[i].ID)}
+		keys[i] = store.Key{Kind: receiptKind, Name: c.store.Hash("counter receipt", name, batch[i].Source, batch[i].ID)}
 	}
 	results := make([]events.Result, len(batch))
 	err := c.store.Update(ctx, func(tx *store.Tx) error {
-		receipts, err := tx.GetMany(keys)
+		// The floor is read with the receipts, so no sweep can come between them.
+		found, err := tx.GetMany(append(keys, floorKey))
+		if err != nil {
+			return fmt.Errorf("reading the receipts: %w", err)
+		}
+		floor, err := decodeJSON[time.Time](found[len(batch)])
 		if err != nil {
 			return err
 		}
@@ -75,20 +97,18 @@ func (c *Counters) Apply(ctx context.Context, name string, batch []events.Delive
 		var deltas []int64
 		counted := make(map[string]bool, len(batch))
 		for i := range batch {
-			if receipts[i] != nil || counted[keys[i].Name] {
+			if found[i] != nil || counted[keys[i].Name] {
 				results[i] = events.Result{Outcome: events.Duplicate}
 				continue
 			}
-			delta, err := Delta(&batch[i])
+			delta, err := c.delta(&batch[i], floor)
 			if err != nil {
 				results[i] = events.Reject(err)
 				continue
 			}
 			results[i], counted[keys[i].Name] = events.Result{Outcome: events.Applied}, true
 			deltas = append(deltas, delta)
-			receipt := codec.NewWriter(4)
-			receipt.Int(delta)
-			tx.Put(store.Record{Key: keys[i], Value: receipt})
+			receipt{delta, batch[i].When()}.put(tx, keys[i])
 		}
 		if len(deltas) == 0 {
 			return nil
