@@ -3,10 +3,13 @@ package functions
 import (
 	"crypto/sha256"
 	"crypto/subtle"
+	"net"
 	"net/http"
 	"net/netip"
 	"net/url"
 	"strings"
+
+	"github.com/scorerank/scorerank/functions/internal/admission"
 )
 
 // Access says who may do what.
@@ -97,6 +100,14 @@ func (g *gate) admit(c *call) error {
 	token := bearer(c.r)
 	held := g.grants(token)
 	c.granted = g.open | held
+	switch address, _, _ := net.SplitHostPort(c.r.RemoteAddr); {
+	case held != 0:
+		c.caller = admission.Caller{Class: admission.Keyed, ID: token}
+	case len(g.keys) == 0, c.route.needs == deliver:
+		c.caller = admission.Caller{Class: admission.Keyed, ID: address}
+	default:
+		c.caller = admission.Caller{Class: admission.Anonymous, ID: address}
+	}
 	needs := c.route.needs
 	switch {
 	case c.granted&needs == needs:

@@ -1,25 +1,21 @@
 package functions
 
 import (
-	"bytes"
-	"context"
 	"errors"
 	"io"
 	"net/http"
 	"os"
+	"slices"
 	"strings"
 	"time"
+
+	"github.com/scorerank/scorerank/functions/internal/admission"
 )
 
-const (
-	// smallBody is read at once, so a large upload never delays a single event.
-	smallBody = 16 << 10
-	// maxBodiesHeld bounds the larger bodies in memory, and so what is decoded from them.
-	maxBodiesHeld = 32 << 20
-)
+// smallBody is read at once, so a large upload never delays a single event.
+const smallBody = 16 << 10
 
-// withBody reads a body of at most limit bytes, and lends it to use. Its share
-// of the server's budget is held until use returns.
+// withBody reads a body of at most limit bytes, and lends it to use.
 func (c *call) withBody(limit int64, use func(body []byte) error) error {
 	if coding := c.r.Header.Get("Content-Encoding"); coding != "" && !strings.EqualFold(coding, "identity") {
 		return newProblem(http.StatusUnsupportedMediaType, "Content-Encoding %.32q is not supported; send the body as it is", coding)
@@ -35,37 +31,56 @@ func (c *call) withBody(limit int64, use func(body []byte) error) error {
 	if buffer.Len() <= smallBody {
 		return use(buffer.Bytes())
 	}
-
-	share := c.r.ContentLength
-	if share < 0 {
-		share = limit
-	}
-	if err := c.reserve(share); err != nil {
+	body, err := c.readLarge(buffer.Bytes(), limit)
+	if err != nil {
 		return err
 	}
-	defer func() { c.server.bodyBudget.Release(share) }()
-	buffer.Grow(max(0, int(c.r.ContentLength)-buffer.Len()) + bytes.MinRead)
-	if _, err := buffer.ReadFrom(io.LimitReader(progressReader{c}, limit+1-int64(buffer.Len()))); err != nil {
-		return unreadable(err)
+	if c.memory, err = c.server.room.decoding.Take(c.ctx(), c.caller, int64(len(body)), c.server.patience.budget); err != nil {
+		return errBusy("large requests")
 	}
-	size := int64(buffer.Len())
-	if size > limit {
-		return tooLarge(limit)
-	}
-	c.server.bodyBudget.Release(share - size)
-	share = size
-	return use(buffer.Bytes())
+	return use(body)
 }
 
-func (c *call) reserve(share int64) error {
-	ctx, cancel := context.WithTimeout(c.ctx(), c.server.patience.budget)
-	defer cancel()
-	if c.server.bodyBudget.Acquire(ctx, share) == nil {
-		return nil
+// readLarge reads the rest of a body. It takes room as the bytes come, not as
+// they are promised, so a sender who stalls holds little.
+func (c *call) readLarge(body []byte, limit int64) ([]byte, error) {
+	const growth, step = 4, 256 << 10
+	most := int(limit) + 1 // One byte more shows where a body ends.
+	if c.r.ContentLength > 0 {
+		most = int(c.r.ContentLength) + 1
 	}
-	p := newProblem(http.StatusTooManyRequests, "the server is busy with other large requests; try again shortly")
-	p.unread = true
-	return p
+	for size, ended := 0, false; !ended; {
+		if len(body) >= most {
+			return nil, tooLarge(limit)
+		}
+		if len(body) >= size {
+			grown := min(growth*len(body), most)
+			if c.holdOnWire(int64(grown-size), c.server.patience.budget) != nil {
+				p := errBusy("large requests")
+				p.unread = true
+				return nil, p
+			}
+			body, size = slices.Grow(body, grown-len(body)), grown
+		}
+		// Not every ResponseWriter has deadlines. The http.Server's own then apply.
+		_ = http.NewResponseController(c.w).SetReadDeadline(time.Now().Add(c.server.patience.stall))
+		err := c.hold.Moved()
+		for end := min(len(body)+step, size); err == nil && len(body) < end; {
+			var n int
+			n, err = c.r.Body.Read(body[len(body):end])
+			body = body[:len(body)+n]
+		}
+		if ended = errors.Is(err, io.EOF); err != nil && !ended {
+			return nil, unreadable(err)
+		}
+	}
+	if len(body) >= most {
+		return nil, tooLarge(limit)
+	}
+	if err := c.hold.Arrived(); err != nil {
+		return nil, unreadable(err)
+	}
+	return body, nil
 }
 
 func tooLarge(limit int64) error {
@@ -75,26 +90,10 @@ func tooLarge(limit int64) error {
 }
 
 func unreadable(err error) error {
-	if errors.Is(err, os.ErrDeadlineExceeded) {
+	if errors.Is(err, os.ErrDeadlineExceeded) || errors.Is(err, admission.ErrCut) {
 		return newProblem(http.StatusRequestTimeout, "the body did not arrive in time")
 	}
 	return invalid("the body broke off: %v", err)
-}
-
-// progressReader reads a body from a sender who keeps sending: each call must
-// get its bytes, or a step's worth, before the server's patience ends.
-type progressReader struct{ *call }
-
-func (p progressReader) Read(into []byte) (n int, err error) {
-	const step = 256 << 10
-	// Not every ResponseWriter has deadlines. The http.Server's own then apply.
-	_ = http.NewResponseController(p.w).SetReadDeadline(time.Now().Add(p.server.patience.stall))
-	for into = into[:min(len(into), step)]; n < len(into) && err == nil; {
-		var more int
-		more, err = p.r.Body.Read(into[n:])
-		n += more
-	}
-	return n, err
 }
 
 // discardBody follows a refusal. Many clients read no answer until they have

@@ -1,18 +1,22 @@
 package functions
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
 	"runtime/debug"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
 	"github.com/go-json-experiment/json"
 
+	"github.com/scorerank/scorerank/functions/internal/admission"
+	"github.com/scorerank/scorerank/functions/internal/sharing"
 	"github.com/scorerank/scorerank/internal/logging"
 )
 
@@ -31,6 +35,10 @@ type call struct {
 	w      http.ResponseWriter
 	r      *http.Request
 	query  url.Values
+	caller admission.Caller
+	seat
+	// reading, if set, is given the answer for others to share.
+	reading *sharing.Reading[[]byte]
 	// granted is all that the caller may do.
 	granted permission
 	// status is that of a successful answer.
@@ -53,15 +61,25 @@ func (c *call) reply(value any) error {
 
 // send answers with JSON text, or with 304 if the caller has it already.
 func (c *call) send(body []byte) {
+	c.server.versions.note(c.route)
+	if c.reading != nil {
+		c.reading.Share(bytes.Clone(body), len(body))
+	}
+	var tag string
+	if c.route.cached || c.route.versioned {
+		tag = entityTag(body)
+	}
+	if c.route.cached && holds(c.r.Header["If-None-Match"], tag) {
+		c.status, body = http.StatusNotModified, nil
+	}
+	if err := c.holdAnswer(len(body)); err != nil {
+		c.fail(err)
+		return
+	}
 	header := c.w.Header()
 	header["Cache-Control"] = c.route.cacheControl
-	if c.route.cached || c.route.versioned {
-		tag := entityTag(body)
+	if tag != "" {
 		header["Etag"] = []string{tag}
-		if c.route.cached && holds(c.r.Header["If-None-Match"], tag) {
-			c.w.WriteHeader(http.StatusNotModified)
-			return
-		}
 	}
 	header["Content-Type"] = jsonContentType
 	header["X-Content-Type-Options"] = noSniff
@@ -70,7 +88,12 @@ func (c *call) send(body []byte) {
 		header["Content-Length"] = []string{strconv.Itoa(len(body))}
 	}
 	c.w.WriteHeader(c.status)
-	_, _ = c.w.Write(body) // A caller who has left cannot be told.
+	const step = 128 << 10
+	for part := range slices.Chunk(body, step) {
+		if _, err := c.w.Write(part); err != nil || c.hold != nil && c.hold.Moved() != nil {
+			return // A caller who has left cannot be told.
+		}
+	}
 }
 
 // entityTag depends on the body alone, so all instances agree on it.
@@ -92,6 +115,7 @@ func holds(ifNoneMatch []string, tag string) bool {
 // noContent answers 204, unless err is set.
 func (c *call) noContent(err error) error {
 	if err == nil {
+		c.server.versions.note(c.route)
 		c.w.WriteHeader(http.StatusNoContent)
 	}
 	return err
@@ -99,7 +123,14 @@ func (c *call) noContent(err error) error {
 
 // fail answers with the problem that an error amounts to.
 func (c *call) fail(err error) {
+	c.rest()
 	p := problemOf(err)
+	if p.Status >= http.StatusInternalServerError {
+		c.server.versions.note(c.route) // A write may have landed all the same.
+	}
+	if p.unread && c.r.ProtoMajor > 1 {
+		p.unread = false // HTTP/2 stops one request's body, and keeps the connection.
+	}
 	c.log(p.Status, err)
 	p.write(c.w)
 	if p.unread {

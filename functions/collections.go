@@ -71,19 +71,16 @@ func (s *Server) addCollections() {
 		return c.noContent(collections.DeleteCollectionIf(c.ctx(), in.Collection, conditionOf(c.r).onCollection))
 	})
 
-	handleRaw(s, route{
+	handle(s, route{
 		method: http.MethodGet, path: "/v1/collections/{collection}/search", id: searchOperation, tag: tag, needs: read, cached: true, openQuery: true,
 		summary:     "Search a collection",
 		description: "A page may be short when the scan budget is spent. The results end when next is absent.",
-		responses:   answers[api.Hits](s), errors: []int{http.StatusTooManyRequests},
-	}, func(c *call, in *searchInput) error {
-		return c.withPage(in.Limit, func() error {
-			hits, err := collections.Search(c.ctx(), in.Collection, c.query)
-			if err != nil {
-				return err
-			}
-			return c.reply(&hits)
-		})
+		errors:      []int{http.StatusTooManyRequests},
+	}, func(c *call, in *searchInput) (api.Hits, error) {
+		if err := c.reserveReading(searchBytes); err != nil {
+			return api.Hits{}, err
+		}
+		return collections.Search(c.ctx(), in.Collection, c.query)
 	})
 
 	handle(s, route{

@@ -16,6 +16,7 @@ import (
 
 	"github.com/scorerank/scorerank/api"
 	"github.com/scorerank/scorerank/events"
+	"github.com/scorerank/scorerank/functions/internal/admission"
 	"github.com/scorerank/scorerank/pipeline"
 	"github.com/scorerank/scorerank/store"
 	"github.com/scorerank/scorerank/store/storetest"
@@ -136,14 +137,13 @@ func TestLargePagesTakeTurns(t *testing.T) {
 	w := newWorld(t, embeddedStore(t), Options{}, func(s *Server, _ *http.Server) { s.patience.budget = 50 * time.Millisecond })
 	w.do("PUT /v1/collections/things/config", `{"fields":{"n":{"type":"number"}}}`).is(200)
 	const page, search = "/v1/boards/arena/entries?", "/v1/collections/things/search?"
-	large := []string{page + "limit=101", page + strings.Repeat("player=a&", smallPage) + "player=b", search + "limit=101"}
-	w.server.largePages.TryAcquire(maxLargePages)
+	large := []string{page + "limit=101", page + strings.Repeat("player=a&", smallPage) + "player=b", search}
+	all := w.fill(w.server.room.reading, admission.Keyed)
 	for _, target := range large {
 		w.get(target).is(429).has("Retry-After", "1")
 	}
 	w.get(page + "limit=100").is(200)
-	w.get(search + "limit=100").is(200)
-	w.server.largePages.Release(1)
+	all.Release()
 	for _, target := range large {
 		w.get(target).is(200)
 	}

@@ -16,6 +16,7 @@ import (
 	cehttp "github.com/cloudevents/sdk-go/v2/protocol/http"
 
 	"github.com/scorerank/scorerank/events"
+	"github.com/scorerank/scorerank/functions/internal/admission"
 )
 
 const submit = "POST /v1/events"
@@ -143,7 +144,7 @@ func TestBodyLimit(t *testing.T) {
 		w.do(submit, full+" ").is(413, "10 MiB")
 		w.doFrom(submit, unsized(full+" ")).is(413, "10 MiB")
 		w.do("PUT /v1/boards/b/config", padded("{}", maxConfigBody+1)).is(413)
-		eventually(t, "the budget is whole again", func() bool { return w.server.bodyBudget.TryAcquire(maxBodiesHeld) })
+		w.roomIsFree()
 	})
 }
 
@@ -169,10 +170,10 @@ func TestLargeBodiesTakeTurns(t *testing.T) {
 func TestAFullBudgetRefusesOnlyLargeBodies(t *testing.T) {
 	w := newWorld(t, embeddedStore(t), Options{}, func(s *Server, _ *http.Server) { s.patience.budget = 10 * time.Millisecond })
 	large := padded(score("large", "a", "1"), 8<<20)
-	w.server.bodyBudget.TryAcquire(maxBodiesHeld)
+	all := w.fill(w.server.room.decoding, admission.Keyed)
 	w.do(submit, large).is(429).has("Retry-After", "1")
 	w.do(submit, score("small", "a", "1")).is(202)
-	w.server.bodyBudget.Release(maxBodiesHeld)
+	all.Release()
 	w.do(submit, large).is(202)
 }
 
@@ -208,7 +209,7 @@ func TestSendersWhoStallOrDoNotListen(t *testing.T) {
 			t.Errorf("%d of %d bytes: status %d, want %d", c.sent, c.declared, got, c.want)
 		}
 	}
-	eventually(t, "the budget is whole again", func() bool { return w.server.bodyBudget.TryAcquire(maxBodiesHeld) })
+	w.roomIsFree()
 }
 
 func TestEventsInheritTheRequestsTrace(t *testing.T) {

@@ -121,8 +121,12 @@ func (h humaCall) SetStatus(status int) { h.humaContext.SetStatus(invalidIsBadRe
 func (s *Server) mount(rt *route, serve func(*call) error) {
 	rt.cacheControl = []string{s.cacheControl(rt)}
 	s.methods[rt.path] = append(s.methods[rt.path], rt.method)
+	if rt.cached && rt.needs != anyone {
+		serve = inTurn(serve)
+	}
 	s.mux.HandleFunc(rt.method+" "+rt.path, func(w http.ResponseWriter, r *http.Request) {
 		c := &call{server: s, route: rt, w: w, r: r, status: http.StatusOK}
+		defer c.leave()
 		defer c.recover()
 		if s.options.Timeout > 0 && !rt.long {
 			ctx, cancel := context.WithTimeout(r.Context(), s.options.Timeout)
@@ -131,10 +135,13 @@ func (s *Server) mount(rt *route, serve func(*call) error) {
 		}
 		err := s.gate.admit(c)
 		if err == nil {
+			err = c.holdHeaders()
+		}
+		if err == nil {
 			err = c.parseQuery()
 		}
 		if err == nil {
-			err = serve(c)
+			err = s.answers.serve(c, serve)
 		}
 		if err != nil {
 			c.fail(err)
@@ -142,6 +149,16 @@ func (s *Server) mount(rt *route, serve func(*call) error) {
 			s.pipeline.Wake() // A deletion, a reindex or moderation may have left work to do.
 		}
 	})
+}
+
+// inTurn has guests take turns at a read.
+func inTurn(read func(*call) error) func(*call) error {
+	return func(c *call) error {
+		if err := c.takeTurn(c.server.room.guestReads, 1); err != nil {
+			return err
+		}
+		return read(c)
+	}
 }
 
 func (s *Server) cacheControl(rt *route) string {

@@ -11,8 +11,8 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/rs/cors"
-	"golang.org/x/sync/semaphore"
 
+	"github.com/scorerank/scorerank/functions/internal/sharing"
 	"github.com/scorerank/scorerank/pipeline"
 )
 
@@ -35,7 +35,11 @@ type Options struct {
 	// CORSOrigins are the web origins whose pages may call the API, or "*".
 	CORSOrigins []string
 	// CacheMaxAge is how long a cache may reuse a read without asking again.
+	// Callers without a key share identical reads for as long.
 	CacheMaxAge time.Duration
+	// Changes returns a number that rises with each write to the store. Set it only
+	// for a store inside this process: while it stands still, nothing is read twice.
+	Changes func() int64
 	// Timeout bounds a request, other than a stream or maintenance. Zero means no bound.
 	Timeout time.Duration
 	// Backup writes a copy of the store. Without it, /v1/backup is refused.
@@ -57,13 +61,12 @@ type Server struct {
 	mux      *http.ServeMux
 	handler  http.Handler
 	// methods holds the methods that each path answers.
-	methods map[string][]string
-	// bodyBudget counts the bytes of the large bodies that are held at once.
-	bodyBudget *semaphore.Weighted
-	// largePages counts the large pages that are being read or sent.
-	largePages *semaphore.Weighted
-	patience   patience
-	feeds      *feeds
+	methods  map[string][]string
+	room     room
+	versions versions
+	answers  sharedAnswers
+	patience patience
+	feeds    *feeds
 
 	// running ends when the server is closed.
 	running context.Context
@@ -76,7 +79,7 @@ type patience struct {
 	stall time.Duration
 	// download is for the reader of an export or a backup, which may be a slow program.
 	download time.Duration
-	// budget is for the turn of a large body or page.
+	// budget is for a turn, or for room.
 	budget time.Duration
 }
 
@@ -86,16 +89,16 @@ func New(p *pipeline.Pipeline, options Options) *Server {
 	options.Logger = cmp.Or(options.Logger, slog.Default())
 	options.Version = cmp.Or(options.Version, "dev")
 	s := &Server{
-		pipeline:   p,
-		options:    options,
-		gate:       newGate(options.Access),
-		mux:        http.NewServeMux(),
-		methods:    map[string][]string{},
-		bodyBudget: semaphore.NewWeighted(maxBodiesHeld),
-		largePages: semaphore.NewWeighted(maxLargePages),
-		patience:   patience{stall: 15 * time.Second, download: 5 * time.Minute, budget: 5 * time.Second},
+		pipeline: p,
+		options:  options,
+		gate:     newGate(options.Access),
+		mux:      http.NewServeMux(),
+		methods:  map[string][]string{},
+		room:     newRoom(options.Changes != nil),
+		patience: patience{stall: 15 * time.Second, download: 5 * time.Minute, budget: 5 * time.Second},
 	}
 	s.running, s.stop = context.WithCancel(context.Background())
+	s.answers = sharedAnswers{sharing.New[[]byte](options.CacheMaxAge, sharedAnswerBytes), &s.options, &s.versions}
 	s.feeds = newFeeds(s.running, p.Boards.Entries)
 	s.api = newAPI(s)
 

@@ -97,10 +97,9 @@ func (s *Server) entries(c *call) error {
 		Table: c.table(), Limit: int(limit), Offset: offset,
 		Cursor: c.query.Get("cursor"), Around: c.query.Get("around"), Players: c.query["player"],
 	}
-	return c.withPage(max(query.Limit, len(query.Players)), func() error { return s.sendEntries(c, query) })
-}
-
-func (s *Server) sendEntries(c *call, query api.EntriesQuery) error {
+	if err := c.reservePage(max(query.Limit, len(query.Players))); err != nil {
+		return err
+	}
 	page, err := s.pipeline.Boards.Entries(c.ctx(), query)
 	if err != nil {
 		return err

@@ -3,8 +3,6 @@ package functions
 import (
 	"bytes"
 	"cmp"
-	"context"
-	"net"
 	"net/http"
 	"time"
 
@@ -21,14 +19,6 @@ const (
 	// would queue megabytes of old pages before a write blocked.
 	watchBuffer = 32 << 10
 )
-
-type connKey struct{}
-
-// ConnContext is for http.Server's field of that name. With it, a watcher that
-// has stopped reading is found sooner.
-func ConnContext(ctx context.Context, conn net.Conn) context.Context {
-	return context.WithValue(ctx, connKey{}, conn)
-}
 
 type watchInput struct {
 	Board     string `path:"board"`
@@ -56,7 +46,7 @@ func (s *Server) watch(c *call, in *watchInput) error {
 	}
 	defer s.feeds.leave(feed, limit)
 
-	if conn, ok := c.ctx().Value(connKey{}).(*net.TCPConn); ok {
+	if conn, ok := c.ctx().Value(connKey{}).(interface{ SetWriteBuffer(int) error }); ok && c.r.ProtoMajor == 1 {
 		_ = conn.SetWriteBuffer(watchBuffer) // Otherwise a stall is only noticed later.
 	}
 	out := &streamWriter{call: c, media: mediaEventStream, patience: s.patience.stall}

@@ -151,6 +151,12 @@ func (c *serveCmd) handlerOptions(parts *backend, logger *slog.Logger) functions
 		Version:     buildVersion(),
 		Logger:      logger,
 	}
+	if c.Data != "" {
+		options.Changes = func() int64 {
+			used := parts.store.Usage()
+			return used.Writes + used.Deletes
+		}
+	}
 	if c.cloud() {
 		options.Timeout = cloudTimeout
 	}
