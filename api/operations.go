@@ -69,4 +69,12 @@ type Status struct {
 
 	PendingMaintenance int64 `json:"pending_maintenance" doc:"Background tasks that are due."`
 	DeadLetters        int64 `json:"dead_letters"`
+
+	Migrations []Migration `json:"migrations,omitempty" doc:"The migrations of stored data that are not done, in the order in which they run."`
+}
+
+// Migration is the progress of one change to the stored format.
+type Migration struct {
+	Name    string `json:"name"`
+	Records int64  `json:"records" doc:"The records that it has gone through."`
 }

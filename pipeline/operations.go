@@ -22,7 +22,7 @@ const (
 // Maintain does one bounded round of background work, and says whether more is
 // due. Any number of instances may call it at once.
 func (p *Pipeline) Maintain(ctx context.Context) (more bool, err error) {
-	for _, round := range []func(context.Context) (bool, error){p.Boards.Maintain, p.Collections.Maintain, p.Letters.letters.Sweep, p.Counters.counters.Sweep} {
+	for _, round := range []func(context.Context) (bool, error){p.migrations.Run, p.Boards.Maintain, p.Collections.Maintain, p.Letters.letters.Sweep, p.Counters.counters.Sweep} {
 		err = errors.Join(err, guard.Run(func() error {
 			again, err := round(ctx)
 			more = more || again
@@ -75,7 +75,17 @@ func (p *Pipeline) pending(ctx context.Context) (int64, error) {
 		return 0, err
 	}
 	collections, err := p.Collections.Pending(ctx)
-	return boards + collections, err
+	if err != nil {
+		return 0, err
+	}
+	migrations, err := p.migrations.Progress(ctx)
+	return boards + collections + int64(len(migrations)), err
+}
+
+// CheckMigrations fails with store.ErrNewerFormat if a later release has begun
+// to migrate the store. Call it before serving.
+func (p *Pipeline) CheckMigrations(ctx context.Context) error {
+	return p.migrations.Check(ctx, p.store)
 }
 
 // Verify recounts one bounded part of the boards and then of the collections.
@@ -104,6 +114,9 @@ func (p *Pipeline) Metrics() prometheus.Gatherer { return p.metrics.Registry }
 // store. The caller fills in Version and Role.
 func (p *Pipeline) Status(ctx context.Context) (api.Status, error) {
 	status, err := p.metrics.Status(ctx)
+	if err == nil {
+		status.Migrations, err = p.migrations.Progress(ctx)
+	}
 	status.Mode, status.Started = "embedded", p.started.UTC()
 	if p.cloud {
 		status.Mode = "cloud"

@@ -9,6 +9,7 @@ import (
 	"github.com/scorerank/scorerank/events"
 	"github.com/scorerank/scorerank/events/publish"
 	"github.com/scorerank/scorerank/indexing"
+	"github.com/scorerank/scorerank/internal/migrate"
 	"github.com/scorerank/scorerank/leaderboard"
 	"github.com/scorerank/scorerank/pipeline/internal/broker"
 	"github.com/scorerank/scorerank/pipeline/internal/counters"
@@ -55,6 +56,9 @@ type Pipeline struct {
 	publisher *publish.Publisher
 	started   time.Time
 
+	store      *store.Store
+	migrations migrate.List
+
 	stamps  stamps
 	intake  *intake.Intake
 	lanes   *lanes.Lanes
@@ -75,6 +79,7 @@ func New(s *store.Store, options Options) *Pipeline {
 		Collections: indexing.New(s, indexing.Options{Now: options.Now, Analyzers: options.Analyzers}),
 		Counters:    &Counters{counters.New(s, options.Now, options.CounterHistory)},
 		Letters:     &Letters{letters.New(s, options.Now)},
+		store:       s,
 		now:         options.Now,
 		logger:      cmp.Or(options.Logger, slog.Default()),
 		cloud:       options.Cloud || options.Broker != nil,

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
@@ -11,7 +12,9 @@ import (
 )
 
 // FormatVersion is the version of everything that scorerank stores.
-const FormatVersion = 1
+const FormatVersion = 2
+
+const secretSize = 32
 
 // ErrNewerFormat means that a later release wrote the store.
 var ErrNewerFormat = errors.New("the store has a newer format")
@@ -19,53 +22,73 @@ var ErrNewerFormat = errors.New("the store has a newer format")
 var formatKey = Key{Kind: "Meta", Name: "format"}
 
 type format struct {
-	Version int    `json:"version"`
-	Secret  []byte `json:"secret"`
+	Version int `json:"version"`
+	// First is the version in which the store was made, if that is not Version.
+	First  int    `json:"first,omitempty"`
+	Secret []byte `json:"secret"`
 }
 
+// FirstVersion is the format version in which the store was made. It needs the
+// migrations of every later version.
+func (s *Store) FirstVersion() int { return s.firstVersion }
+
+// loadFormat stamps an empty or older store with FormatVersion, so that earlier
+// releases refuse it before this one writes anything that they would misread.
 func (s *Store) loadFormat(ctx context.Context) error {
-	value, err := s.readOrCreateFormat(ctx)
-	if err != nil {
-		return fmt.Errorf("reading the store's format: %w", err)
-	}
 	var stored format
-	if err := json.Unmarshal(value, &stored); err != nil {
-		return fmt.Errorf("decoding the store's format: %w", err)
-	}
-	if stored.Version > FormatVersion {
-		return fmt.Errorf("%w: it is version %d and this scorerank reads up to %d; upgrade scorerank",
-			ErrNewerFormat, stored.Version, FormatVersion)
-	}
-	if copy(s.secret[:], stored.Secret) != len(s.secret) {
-		return errors.New("the store's format record has no secret")
-	}
-	return nil
-}
-
-func (s *Store) readOrCreateFormat(ctx context.Context) (value []byte, err error) {
 	// Instances start together, so the usual case takes no lock.
-	err = Retry(ctx, func(ctx context.Context) error {
+	err := Retry(ctx, func(ctx context.Context) error {
 		return s.View(ctx, func(snapshot *Snapshot) (err error) {
-			value, err = snapshot.Get(formatKey)
+			stored, err = readFormat(snapshot)
 			return err
 		})
 	})
-	if err != nil || value != nil {
-		return value, err
-	}
-	secret := make([]byte, len(s.secret))
-	if _, err := rand.Read(secret); err != nil {
-		return nil, err
-	}
-	err = s.Transact(ctx, func(tx *Tx) (err error) {
-		if value, err = tx.Get(formatKey); err != nil || value != nil {
+	if err == nil && stored.Version < FormatVersion {
+		err = s.Transact(ctx, func(tx *Tx) (err error) {
+			stored, err = stampFormat(tx)
 			return err
-		}
-		value, err = json.Marshal(format{Version: FormatVersion, Secret: secret})
-		tx.Put(Record{Key: formatKey, Value: value})
-		return err
-	})
-	return value, err
+		})
+	}
+	s.firstVersion = cmp.Or(stored.First, stored.Version)
+	copy(s.secret[:], stored.Secret)
+	return err
+}
+
+// readFormat returns the zero format for an empty store.
+func readFormat(snapshot *Snapshot) (stored format, _ error) {
+	value, err := snapshot.Get(formatKey)
+	if err != nil {
+		return stored, fmt.Errorf("reading the store's format: %w", err)
+	}
+	if value == nil {
+		return stored, nil
+	}
+	if err := json.Unmarshal(value, &stored); err != nil {
+		return stored, fmt.Errorf("decoding the store's format: %w", err)
+	}
+	if stored.Version > FormatVersion {
+		return stored, fmt.Errorf("%w: it is version %d and this scorerank reads up to %d; upgrade scorerank",
+			ErrNewerFormat, stored.Version, FormatVersion)
+	}
+	if len(stored.Secret) < secretSize {
+		return stored, errors.New("the store's format record has no secret")
+	}
+	return stored, nil
+}
+
+func stampFormat(tx *Tx) (format, error) {
+	stored, err := readFormat(tx.Snapshot)
+	if err != nil || stored.Version == FormatVersion {
+		return stored, err
+	}
+	if stored.Secret == nil {
+		stored.Secret = make([]byte, secretSize)
+		_, _ = rand.Read(stored.Secret) // It never fails.
+	}
+	stored.Version, stored.First = FormatVersion, cmp.Or(stored.First, stored.Version)
+	value, err := json.Marshal(stored)
+	tx.Put(Record{Key: formatKey, Value: value})
+	return stored, err
 }
 
 // HashSize is the length of what [Store.Hash] returns.

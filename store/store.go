@@ -8,12 +8,14 @@ import (
 // Store is a driver with the port's checks around it. It is safe for
 // concurrent use.
 type Store struct {
-	driver Driver
-	secret [32]byte
-	usage  meter
+	driver       Driver
+	secret       [secretSize]byte
+	firstVersion int
+	usage        meter
 }
 
 // Open checks the format of what the driver holds, or sets up an empty store.
+// Once it has opened a store of an older format, older releases refuse that store.
 // It takes over the driver, and closes it on failure.
 func Open(ctx context.Context, driver Driver) (*Store, error) {
 	s := &Store{driver: driver}

@@ -73,7 +73,7 @@ func (b *backend) openPipeline(ctx context.Context, c *serveCmd, env environment
 		CounterHistory: time.Duration(c.CounterHistory),
 		Cloud:          c.cloud(),
 	})
-	return nil
+	return b.pipeline.CheckMigrations(ctx)
 }
 
 // localURL is how another process on this machine reaches a listener.

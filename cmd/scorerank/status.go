@@ -35,6 +35,9 @@ func (c *statusCmd) Run(ctx context.Context) error {
 		{"pending maintenance", whole(status.PendingMaintenance)}, {"dead letters", whole(status.DeadLetters)},
 		{"conflicts", whole(status.Conflicts)},
 	}
+	for _, migration := range status.Migrations {
+		fields = append(fields, [2]string{"migrating " + migration.Name, whole(migration.Records) + " records so far"})
+	}
 	for _, outcome := range slices.Sorted(maps.Keys(status.Events)) {
 		fields = append(fields, [2]string{"events " + string(outcome), whole(status.Events[outcome])})
 	}
