@@ -50,6 +50,9 @@ type Driver struct {
 	cache *cache.Cache
 	sizes tokens.Sizes
 
+	janitor     janitor
+	stopJanitor context.CancelFunc
+
 	// turn is held from a transaction's first read until its writes are applied.
 	turn chan struct{}
 	// last is the newest commit, which may not be synced yet. The turn guards it.
@@ -90,6 +93,12 @@ func open(dir string, options Options) (*Driver, error) {
 	d.synced = newVersion(db, 0)
 	d.last = &commit{done: make(chan struct{})}
 	close(d.last.done)
+	ctx, stop := context.WithCancel(context.Background())
+	d.janitor.driver, d.stopJanitor = d, stop
+	if err := d.janitor.resume(ctx); err != nil {
+		logger.Error("cannot tell whether erased data waits to leave the data folder", "error", err)
+	}
+	d.running.Go(func() { d.janitor.run(ctx, logger) })
 	go d.learnKeys()
 	return d, nil
 }
@@ -133,6 +142,7 @@ func (d *Driver) Close() error {
 	if again {
 		return nil
 	}
+	d.stopJanitor()
 	closed := make(chan error, 1)
 	go func() {
 		d.running.Wait()

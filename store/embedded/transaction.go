@@ -3,8 +3,6 @@ package embedded
 import (
 	"slices"
 
-	"github.com/cockroachdb/pebble/v2"
-
 	"github.com/scorerank/scorerank/store"
 	"github.com/scorerank/scorerank/store/embedded/internal/kv"
 	"github.com/scorerank/scorerank/store/embedded/internal/tokens"
@@ -15,7 +13,15 @@ import (
 type transaction struct {
 	reader
 	lookups []lookup
+	changes *kv.Changes
+	index   *tokens.Writer
+	// frees and shred are what the caller has said of the writes.
+	frees, shred bool
 }
+
+func (t *transaction) Frees() { t.frees = true }
+
+func (t *transaction) Shred() { t.frees, t.shred = true, true }
 
 type lookup struct {
 	keys  []store.Key
@@ -58,26 +64,36 @@ func (t *transaction) replaced(writes []store.Write) ([]kv.Head, error) {
 	return old, err
 }
 
-// batch turns writes into changes of records and of their index rows. It also
-// returns the stamp of each write's tokens.
-func (t *transaction) batch(db *pebble.DB, sizes tokens.Sizes, writes []store.Write) (*pebble.Batch, []uint64, error) {
-	old, err := t.replaced(writes)
-	if err != nil {
-		return nil, nil, err
-	}
-	c := kv.NewChanges()
-	defer c.Recycle()
-	index := tokens.NewWriter(&t.Reader, c, sizes)
-	stamps := make([]uint64, len(writes))
+// balance returns by how many records the writes grow the store, and the size of those that they delete.
+func balance(writes []store.Write, old []kv.Head) (added int, deletedBytes int64) {
 	for i := range writes {
-		if stamps[i], err = index.Write(&writes[i], old[i].Stamp); err != nil {
-			return nil, nil, err
+		switch {
+		case writes[i].Value != nil && old[i].Value == nil:
+			added++
+		case writes[i].Value == nil && old[i].Value != nil:
+			added--
+			deletedBytes += int64(2*len(writes[i].Name) + len(old[i].Value) + 2*len(old[i].Order))
 		}
-		changeRecord(c, &writes[i], stamps[i], old[i])
 	}
-	index.Finish()
-	batch, err := c.Batch(db)
-	return batch, stamps, err
+	return added, deletedBytes
+}
+
+// stage turns writes into changes of records and of their index rows. It returns
+// the stamp of each write's tokens.
+func (t *transaction) stage(writes []store.Write, old []kv.Head) (stamps []uint64, err error) {
+	stamps = make([]uint64, len(writes))
+	for i := range writes {
+		w := &writes[i]
+		if stamps[i], err = t.index.Write(w, old[i].Stamp); err != nil {
+			return nil, err
+		}
+		changeRecord(t.changes, w, stamps[i], old[i])
+		if t.shred && (i == 0 || w.Kind != writes[i-1].Kind) {
+			t.changes.Set(kv.Shreddings.AppendKey(t.changes.Key[:0], w.Kind, ""), t.changes.NewValue())
+		}
+	}
+	t.index.Finish()
+	return stamps, nil
 }
 
 func changeRecord(c *kv.Changes, w *store.Write, stamp uint64, old kv.Head) {
@@ -87,7 +103,7 @@ func changeRecord(c *kv.Changes, w *store.Write, stamp uint64, old kv.Head) {
 	}
 	if w.Value == nil {
 		if old.Value != nil {
-			c.Delete(kv.Records.AppendKey(c.Key[:0], w.Kind, w.Name))
+			c.Delete(kv.Records.AppendKey(c.Key[:0], w.Kind, w.Name), len(old.Value)+len(old.Order))
 		}
 		return
 	}

@@ -1,7 +1,6 @@
 package embedded
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
@@ -9,6 +8,7 @@ import (
 
 	"github.com/scorerank/scorerank/store"
 	"github.com/scorerank/scorerank/store/embedded/internal/kv"
+	"github.com/scorerank/scorerank/store/embedded/internal/tokens"
 )
 
 // commit is one transaction's way to the disk.
@@ -21,6 +21,10 @@ type commit struct {
 // Update runs decide while no other transaction runs, and returns once its
 // writes, and all that it could have read, are synced.
 func (d *Driver) Update(ctx context.Context, decide func(store.Reader) ([]store.Write, error)) error {
+	return d.update(ctx, func(tx *transaction) ([]store.Write, error) { return decide(tx) })
+}
+
+func (d *Driver) update(ctx context.Context, decide func(*transaction) ([]store.Write, error)) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -65,7 +69,7 @@ func (d *Driver) enter() error {
 
 // takeTurn runs the transaction and returns the commit to wait for. It gives up
 // the turn, or hands it to that commit.
-func (d *Driver) takeTurn(ctx context.Context, decide func(store.Reader) ([]store.Write, error)) (*commit, error) {
+func (d *Driver) takeTurn(ctx context.Context, decide func(*transaction) ([]store.Write, error)) (*commit, error) {
 	handedOver := false
 	defer func() {
 		if !handedOver {
@@ -74,16 +78,32 @@ func (d *Driver) takeTurn(ctx context.Context, decide func(store.Reader) ([]stor
 	}()
 	tx := &transaction{reader: reader{Reader: kv.Reader{Context: ctx, Source: d.db}, cache: d.cache, number: d.last.number}}
 	defer tx.Close()
+	tx.changes = kv.NewChanges()
+	defer tx.changes.Recycle()
+	tx.index = tokens.NewWriter(&tx.Reader, tx.changes, d.sizes)
 	writes, err := decide(tx)
-	if err != nil || len(writes) == 0 {
+	if err != nil || len(writes) == 0 && tx.changes.Empty() {
 		return d.last, err
 	}
-	if err := cmp.Or(ctx.Err(), d.disk.CheckRoom()); err != nil {
-		return nil, err
-	}
-	batch, stamps, err := tx.batch(d.db, d.sizes, writes)
+	old, err := tx.replaced(writes)
 	if err != nil {
 		return nil, err
+	}
+	added, deletedBytes := balance(writes, old)
+	if err := d.disk.CheckRoom(tx.frees || added <= 0); err != nil {
+		return nil, err
+	}
+	stamps, err := tx.stage(writes, old)
+	if err != nil {
+		return nil, err
+	}
+	batch, err := tx.changes.Batch(d.db)
+	if err != nil {
+		return nil, err
+	}
+	d.janitor.deleted.Add(deletedBytes)
+	if tx.shred {
+		d.janitor.asked.Store(true)
 	}
 	c := &commit{number: d.last.number + 1, done: make(chan struct{})}
 	d.last, handedOver = c, true

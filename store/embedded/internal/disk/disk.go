@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -19,6 +20,8 @@ import (
 const (
 	// ReserveBytes is left free for flushes, compactions and the next start.
 	ReserveBytes = 64 << 20
+	// floorBytes is the part of the reserve that no commit may use.
+	floorBytes = 4 << 20
 	// RoomInterval is how long a measure of the free space is trusted.
 	RoomInterval = 50 * time.Millisecond
 )
@@ -37,12 +40,17 @@ type Disk struct {
 	waiting  int
 	stall    chan struct{} // Closed while writes are waiting.
 	measured time.Time
-	low      bool
+	free     uint64
+
+	// logs is held while a log is reused or removed.
+	logs sync.Mutex
+	// renewing keeps Pebble from reusing a log.
+	renewing bool
 }
 
 // New guards the files of one folder.
 func New(files vfs.FS, dir string, logger *slog.Logger) *Disk {
-	return &Disk{FS: files, dir: dir, logger: logger, stall: make(chan struct{})}
+	return &Disk{FS: files, dir: dir, logger: logger, stall: make(chan struct{}), free: math.MaxUint64}
 }
 
 // ErrFull is the refusal of a write for want of room.
@@ -51,19 +59,27 @@ func (d *Disk) ErrFull() error {
 		store.ErrUnavailable, d.dir, ReserveBytes>>20)
 }
 
-// CheckRoom says whether a commit may begin.
-func (d *Disk) CheckRoom() error {
+// Free returns the bytes that are left, or a vast number if the system does not say.
+func (d *Disk) Free() uint64 {
+	usage, err := d.GetDiskUsage(d.dir)
+	if err != nil || usage.TotalBytes == 0 {
+		return math.MaxUint64
+	}
+	return usage.AvailBytes
+}
+
+// CheckRoom says whether a commit may begin. One that frees space may use most of the reserve.
+func (d *Disk) CheckRoom(frees bool) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if time.Since(d.measured) > RoomInterval {
-		usage, err := d.GetDiskUsage(d.dir)
-		low := err == nil && usage.TotalBytes > 0 && usage.AvailBytes < ReserveBytes
-		if low && !d.low {
-			d.logger.Error("the disk is nearly full, so writes are refused", "folder", d.dir, "free_bytes", usage.AvailBytes)
+		free := d.Free()
+		if free < ReserveBytes && d.free >= ReserveBytes {
+			d.logger.Error("the disk is nearly full, so writes are refused", "folder", d.dir, "free_bytes", free)
 		}
-		d.low, d.measured = low, time.Now()
+		d.free, d.measured = free, time.Now()
 	}
-	if d.low || d.waiting > 0 {
+	if d.free < floorBytes || d.free < ReserveBytes && !frees || d.waiting > 0 {
 		return d.ErrFull()
 	}
 	return nil
@@ -114,11 +130,6 @@ func (d *Disk) Create(name string, category vfs.DiskWriteCategory) (vfs.File, er
 	return file, err
 }
 
-// ReuseForWrite turns a log that is no longer needed into the next one.
-func (d *Disk) ReuseForWrite(oldName, newName string, category vfs.DiskWriteCategory) (vfs.File, error) {
-	return d.openForWrite(func() (vfs.File, error) { return d.FS.ReuseForWrite(oldName, newName, category) })
-}
-
 // Unwrap returns the file system beneath.
 func (d *Disk) Unwrap() vfs.FS { return d.FS }
 
@@ -138,6 +149,9 @@ type patientFile struct {
 	vfs.File
 	disk *Disk
 }
+
+// Preallocate does nothing, so that a new log takes no more room than it has commits.
+func (f *patientFile) Preallocate(_, _ int64) error { return nil }
 
 func (f *patientFile) Write(p []byte) (written int, err error) {
 	err = f.disk.persist(func() error {

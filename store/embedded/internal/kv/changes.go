@@ -24,6 +24,7 @@ type Changes struct {
 type change struct {
 	start, keyEnd, end int32
 	op                 operation
+	deleted            uint32
 }
 
 type operation int32
@@ -59,8 +60,30 @@ func (c *Changes) Set(key, value []byte) {
 	}
 }
 
-// Delete removes a row.
-func (c *Changes) Delete(key []byte) { c.add(opDelete, key, nil) }
+// Delete removes a row. The size of its value tells how much a compaction would free.
+func (c *Changes) Delete(key []byte, size int) {
+	c.add(opDelete, key, nil)
+	c.rows[len(c.rows)-1].deleted = uint32(size)
+}
+
+// Touch writes rows again as they are, which makes Pebble rewrite their tables.
+func (c *Changes) Touch(r *Reader, keys [][]byte) error {
+	slices.SortFunc(keys, bytes.Compare)
+	for _, key := range slices.CompactFunc(keys, bytes.Equal) {
+		value, err := r.LookUp(append(r.Key[:0], key...))
+		if err != nil {
+			return err
+		}
+		c.Delete(append(c.Key[:0], key...), 0) // So that a later Unset meets one Set only.
+		if value != nil {
+			c.Set(c.Key, value)
+		}
+	}
+	return nil
+}
+
+// Empty says that there are no changes.
+func (c *Changes) Empty() bool { return len(c.rows) == 0 }
 
 // Unset removes a row that has been set just once since it was last removed.
 // Pebble drops the two where they meet, and leaves no tombstone to step over.
@@ -88,7 +111,7 @@ func (c *Changes) Batch(db *pebble.DB) (*pebble.Batch, error) {
 		row := c.rows[i]
 		switch key := c.data[row.start:row.keyEnd]; row.op {
 		case opDelete:
-			err = batch.Delete(key, nil)
+			err = batch.DeleteSized(key, row.deleted, nil)
 		case opUnset:
 			err = batch.SingleDelete(key, nil)
 		case opSet:

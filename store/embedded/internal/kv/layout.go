@@ -26,6 +26,8 @@ const (
 	Catalogs Space = 'c'
 	// Segments holds the parts of that index's segments.
 	Segments Space = 's'
+	// Shreddings has a row for each kind whose old values must leave the files.
+	Shreddings Space = 'x'
 )
 
 // AppendKey appends the Pebble key of a row.

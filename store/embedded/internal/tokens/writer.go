@@ -73,8 +73,9 @@ func (t *Writer) Write(w *store.Write, old uint64) (stamp uint64, err error) {
 	t.list = append(t.list[:0], t.changes.NewValue()...)
 	t.list.Text(w.Name)
 	t.list = Append(t.list, tokens)
-	if len(tokens) > 0 && old != 0 {
-		if stored, err := tokenList(t.reader, w.Kind, old); err != nil || bytes.Equal(stored, t.list) {
+	var stored []byte
+	if old != 0 {
+		if stored, err = tokenList(t.reader, w.Kind, old); err != nil || bytes.Equal(stored, t.list) {
 			return old, err
 		}
 	}
@@ -85,7 +86,7 @@ func (t *Writer) Write(w *store.Write, old uint64) (stamp uint64, err error) {
 	c := t.changes
 	if old != 0 {
 		catalog.retire(old)
-		c.Delete(kv.TokenLists.AppendKey(c.Key[:0], w.Kind, kv.Ordered(old)))
+		c.Delete(kv.TokenLists.AppendKey(c.Key[:0], w.Kind, kv.Ordered(old)), len(stored))
 	}
 	if len(tokens) == 0 {
 		return 0, nil
@@ -113,6 +114,22 @@ func (t *Writer) catalog(kind store.Kind) (*catalog, error) {
 	return c, err
 }
 
+// DropDead rebuilds the first segment past a stamp that has dead rows, and returns
+// the stamp to go on from. It must be the commit's only change to the kind.
+func (t *Writer) DropDead(kind store.Kind, after uint64) (next uint64, found bool, err error) {
+	c, err := readCatalog(t.reader, kind)
+	if err != nil {
+		return 0, false, err
+	}
+	at := slices.IndexFunc(c.segments, func(s segment) bool { return s.last > after && s.dead > 0 })
+	if at < 0 {
+		return 0, false, nil
+	}
+	t.catalogs[kind] = c
+	s := c.segments[at]
+	return s.last, true, t.rebuild(kind, c, rebuild{from: at, to: at + 1, first: s.first, last: s.last})
+}
+
 func (t *Writer) rebuild(kind store.Kind, c *catalog, plan rebuild) error {
 	content := &inverted{lists: map[string]*[]uint32{}}
 	if plan.last > c.sealed {
@@ -127,8 +144,8 @@ func (t *Writer) rebuild(kind store.Kind, c *catalog, plan rebuild) error {
 		}
 		// Row by row: a range deletion would slow every iterator until it is compacted.
 		prefix := string(appendSegment(nil, kind, old.id))
-		err := t.reader.Walk(prefix, store.Range{}, store.Forward, math.MaxInt, func(rest, _ []byte) error {
-			t.changes.Delete(append(append(t.changes.Key[:0], prefix...), rest...))
+		err := t.reader.Walk(prefix, store.Range{}, store.Forward, math.MaxInt, func(rest, block []byte) error {
+			t.changes.Delete(append(append(t.changes.Key[:0], prefix...), rest...), len(block))
 			return nil
 		})
 		if err != nil {
