@@ -28,22 +28,25 @@ type Calendar struct {
 	Reset time.Duration
 }
 
-// StartOf returns the first instant at which the local clock shows the date's
-// reset time or later. time.Date leaves that open when clocks skip or repeat it.
-func (c Calendar) StartOf(date time.Time) time.Time {
-	offsetAt := func(t time.Time) time.Duration {
-		_, seconds := t.In(c.Zone).Zone()
-		return time.Duration(seconds) * time.Second
-	}
-	wall := date.Add(c.Reset)
-	before, after := offsetAt(wall.Add(-day)), offsetAt(wall.Add(day))
+// StartOf returns when a date's day begins.
+func (c Calendar) StartOf(date time.Time) time.Time { return firstShowing(c.Zone, date.Add(c.Reset)) }
+
+// firstShowing returns the first instant at which the local clock shows a wall
+// time or later. time.Date leaves that open when clocks skip or repeat it.
+func firstShowing(zone *time.Location, wall time.Time) time.Time {
+	before, after := offsetAt(zone, wall.Add(-day)), offsetAt(zone, wall.Add(day))
 	for _, offset := range [...]time.Duration{before, after} {
-		if start := wall.Add(-offset); offsetAt(start) == offset {
+		if start := wall.Add(-offset); offsetAt(zone, start) == offset {
 			return start
 		}
 	}
-	jump, _ := wall.Add(-before).In(c.Zone).ZoneBounds()
+	jump, _ := wall.Add(-before).In(zone).ZoneBounds()
 	return jump.UTC()
+}
+
+func offsetAt(zone *time.Location, t time.Time) time.Duration {
+	_, seconds := t.In(zone).Zone()
+	return time.Duration(seconds) * time.Second
 }
 
 // dateOf returns the date of the day that holds t.

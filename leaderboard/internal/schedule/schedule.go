@@ -12,8 +12,9 @@ import (
 type Schedule struct {
 	Calendar
 	// Kinds are those of the calendar that the board uses.
-	Kinds   []string
-	Seasons []Period
+	Kinds       []string
+	Recurrences []Recurrence
+	Seasons     []Period
 }
 
 // ByID returns the period with this exact id, if there is one.
@@ -23,14 +24,19 @@ func (s *Schedule) ByID(id string) (Period, bool) {
 			return p, true
 		}
 	}
+	for i := range s.Recurrences {
+		if p, ok := s.Recurrences[i].byID(id); ok {
+			return p, true
+		}
+	}
 	if at := slices.IndexFunc(s.Seasons, func(season Period) bool { return season.ID == id }); at >= 0 {
 		return s.Seasons[at], true
 	}
 	return Period{}, false
 }
 
-// Resolve returns the period that a reader means: an id, a kind for the current
-// one, "kind/previous", or "" for the default.
+// Resolve returns the period that a reader means: an id, a kind or recurrence for
+// its current one, either with "/previous", or "" for the default.
 func (s *Schedule) Resolve(name string, now time.Time) (Period, error) {
 	if name == "" {
 		return s.standard(now), nil
@@ -43,21 +49,33 @@ func (s *Schedule) Resolve(name string, now time.Time) (Period, error) {
 		}
 		return p, nil
 	}
+	known := slices.Clone(s.Kinds)
+	for _, r := range s.Recurrences {
+		if known = append(known, r.ID); r.ID == kind {
+			p := r.current(now)[0]
+			if previous {
+				p = r.before(p.Start)
+			}
+			return p, nil
+		}
+	}
 	if p, ok := s.ByID(name); ok {
 		return p, nil
 	}
-	known := slices.Clone(s.Kinds)
 	for _, season := range s.Seasons[max(0, len(s.Seasons)-5):] {
 		known = append(known, season.ID)
 	}
 	return Period{}, fmt.Errorf("the board has no period %.80q; it has %s", name, strings.Join(known, ", "))
 }
 
-// standard returns the default period: the current one of the first kind, or
-// else the season that started last, or else the one that starts first.
+// standard returns the default period: the current one of the first kind or
+// recurrence, or else the season that started last, or else the one that starts first.
 func (s *Schedule) standard(now time.Time) Period {
 	if len(s.Kinds) > 0 {
 		return s.at(s.Kinds[0], now)
+	}
+	if len(s.Recurrences) > 0 {
+		return s.Recurrences[0].current(now)[0]
 	}
 	standard := slices.MinFunc(s.Seasons, func(a, b Period) int { return a.Start.Compare(b.Start) })
 	for _, season := range s.Seasons {
@@ -69,22 +87,29 @@ func (s *Schedule) standard(now time.Time) Period {
 }
 
 // Listed returns the periods that are listed even without entries: the current
-// one of each kind, and every season.
+// ones of each kind and recurrence, and every season.
 func (s *Schedule) Listed(now time.Time) []Period {
 	periods := slices.Clone(s.Seasons)
 	for _, kind := range s.Kinds {
 		periods = append(periods, s.at(kind, now))
 	}
+	for _, r := range s.Recurrences {
+		periods = append(periods, r.current(now)...)
+	}
 	return periods
 }
 
-// MostAtOnce returns the largest number of periods that hold one instant.
+// MostAtOnce returns the largest number of periods that hold one instant, if
+// every recurrence is at its fullest then.
 func (s *Schedule) MostAtOnce() int {
-	most, finder := len(s.Kinds), Finder{Schedule: s}
+	most, finder := 0, Finder{Schedule: &Schedule{Seasons: s.Seasons}}
 	for _, season := range s.Seasons { // The most seasons overlap at the start of one of them.
 		most = max(most, len(finder.Holding(season.Start)))
 	}
-	return most
+	for _, r := range s.Recurrences {
+		most += r.MostAtOnce()
+	}
+	return most + len(s.Kinds)
 }
 
 // Finder finds the periods that hold an instant. It remembers the last ones,
@@ -92,19 +117,26 @@ func (s *Schedule) MostAtOnce() int {
 type Finder struct {
 	Schedule *Schedule
 	found    []Period
+	moments  []moment
 }
 
 // Holding returns the periods that hold t, valid until the next call.
 func (f *Finder) Holding(t time.Time) []Period {
 	kinds := f.Schedule.Kinds
 	if f.found == nil {
-		f.found = make([]Period, len(kinds))
+		f.found, f.moments = make([]Period, len(kinds)), make([]moment, len(f.Schedule.Recurrences))
 	}
 	f.found = f.found[:len(kinds)]
 	for i, kind := range kinds {
 		if !f.found[i].holds(t) {
 			f.found[i] = f.Schedule.at(kind, t)
 		}
+	}
+	for i := range f.moments {
+		if !f.moments[i].holds(t) {
+			f.moments[i] = f.Schedule.Recurrences[i].at(t)
+		}
+		f.found = append(f.found, f.moments[i].open...)
 	}
 	for _, season := range f.Schedule.Seasons {
 		if season.holds(t) {
