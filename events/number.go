@@ -15,7 +15,8 @@ const (
 )
 
 // Number is an exact decimal, held as its text. In JSON it is read from a
-// number or a string, and written as a number. The empty Number is absent.
+// number or a string, and written as a number. Only a scientific board's score
+// can be too long for that, and is written as a string. The empty Number is absent.
 type Number string
 
 // Int returns n as a Number.
@@ -24,33 +25,40 @@ func Int(n int64) Number { return Number(strconv.FormatInt(n, 10)) }
 // ParseNumber reads a decimal such as "-71.50" or "1e3", and returns its
 // plainest form: "-71.5", "1000".
 func ParseNumber(text string) (Number, error) {
+	if len(text) <= MaxNumberLength && isDigits(text) && text[0] != '0' {
+		return Number(text), nil
+	}
+	negative, digits, decimals, exponent, err := splitNumber(text, MaxExponent)
+	if err != nil {
+		return "", err
+	}
+	n := plain(negative, digits, decimals-exponent)
+	if len(n) > MaxNumberLength {
+		return "", fmt.Errorf("%q has over %d characters when written out", text, MaxNumberLength)
+	}
+	return n, nil
+}
+
+// splitNumber returns the parts of ±digits / 10^decimals × 10^exponent.
+func splitNumber(text string, maxExponent int) (negative bool, digits string, decimals, exponent int, err error) {
 	if len(text) > MaxNumberLength {
-		return "", fmt.Errorf("a number has at most %d characters", MaxNumberLength)
+		return false, "", 0, 0, fmt.Errorf("a number has at most %d characters", MaxNumberLength)
 	}
 	unsigned, negative := strings.CutPrefix(text, "-")
 	if !negative {
 		unsigned = strings.TrimPrefix(text, "+")
 	}
-	if !negative && isDigits(text) && text[0] != '0' {
-		return Number(text), nil
-	}
-	mantissa, exponentText, scientific := strings.Cut(strings.ToLower(unsigned), "e")
+	mantissa, exponentText, hasExponent := strings.Cut(strings.ToLower(unsigned), "e")
 	whole, fraction, _ := strings.Cut(mantissa, ".")
 	if !isDigits(whole + fraction) {
-		return "", fmt.Errorf("%q is not a number", text)
+		return false, "", 0, 0, fmt.Errorf("%q is not a number", text)
 	}
-	exponent := 0
-	if scientific {
-		var err error
-		if exponent, err = strconv.Atoi(exponentText); err != nil || exponent < -MaxExponent || exponent > MaxExponent {
-			return "", fmt.Errorf("%q needs an exponent from -%d to %[2]d", text, MaxExponent)
+	if hasExponent {
+		if exponent, err = strconv.Atoi(exponentText); err != nil || exponent < -maxExponent || exponent > maxExponent {
+			return false, "", 0, 0, exponentError(text)
 		}
 	}
-	n := plain(negative, whole+fraction, len(fraction)-exponent)
-	if len(n) > MaxNumberLength {
-		return "", fmt.Errorf("%q has over %d characters when written out", text, MaxNumberLength)
-	}
-	return n, nil
+	return negative, whole + fraction, len(fraction), exponent, nil
 }
 
 // FromUnits is the inverse of [Number.Units].
@@ -129,7 +137,10 @@ func (n Number) MarshalJSON() ([]byte, error) {
 	if n == "" {
 		return []byte("null"), nil
 	}
-	n, err := ParseNumber(string(n))
+	n, err := ParseScientific(string(n))
+	if strings.Contains(string(n), "e") { // Many JSON parsers would overflow.
+		return []byte(`"` + n + `"`), err
+	}
 	return []byte(n), err
 }
 
@@ -149,6 +160,6 @@ func (n *Number) UnmarshalJSON(data []byte) (err error) {
 	case strings.HasPrefix(text, "{"), strings.HasPrefix(text, "["):
 		return errors.New("must be a number or a string")
 	}
-	*n, err = ParseNumber(text)
+	*n, err = ParseScientific(text)
 	return err
 }
