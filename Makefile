@@ -7,9 +7,12 @@ ARCH      ?= amd64
 DIST      ?= dist
 TRIMPATH  ?= -trimpath
 
+# The commit that users have, which make promises compares with.
+RELEASED := 08cf8dc243ba0ac4b7c9b1a45dd4360dfc152069
+
 build_release = go build $(TRIMPATH) -ldflags '-s -w -X main.version=$(VERSION)'
 
-.PHONY: build test demo demo-cloud lint bench image dist help
+.PHONY: build test demo demo-cloud lint released promises bench image dist help
 
 build: ## Build ./scorerank, without cgo
 	go build -ldflags '-X main.version=$(VERSION)' -o scorerank ./cmd/scorerank
@@ -28,6 +31,15 @@ lint: ## Run go vet and golangci-lint on all code and tests
 	go vet ./...
 	golangci-lint run ./...
 	cd tools && golangci-lint run ./...
+
+released: ## Build the last release as .tools/released/scorerank; it needs the repository's history
+	@rm -rf .tools/released && mkdir -p .tools/released
+	git archive --output .tools/released.tar $(RELEASED)
+	@tar -C .tools/released -xf .tools/released.tar && rm .tools/released.tar
+	go -C .tools/released build -o scorerank ./cmd/scorerank
+
+promises: build released ## Check that what was written against the release, or stored by it, still works
+	go -C tools test -count=1 $(TESTFLAGS) ./promises
 
 bench: build ## Compare with other systems on this machine, and with BASELINE=another/scorerank (BENCHFLAGS=)
 	go -C tools build -o ../.tools/ ./peerbench

@@ -1,0 +1,135 @@
+package promises
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"testing"
+
+	"github.com/scorerank/scorerank/emulator/emulatortest"
+	"github.com/scorerank/scorerank/events"
+)
+
+// answers holds the JSON of each of the game's reads, or its status if it failed.
+type answers map[string]any
+
+func (s server) read() answers {
+	all := answers{}
+	for _, path := range gameReads() {
+		status, body := s.try(http.MethodGet, "/v1/"+path, nil)
+		var answer any = status
+		if status == http.StatusOK {
+			decoder := json.NewDecoder(bytes.NewReader(body))
+			decoder.UseNumber()
+			check(s.t, decoder.Decode(&answer))
+		} else if status != http.StatusNotFound {
+			s.t.Fatalf("%s: %d %s", path, status, body)
+		}
+		all[path] = answer
+	}
+	return all
+}
+
+// differences lets an object gain fields, and a cursor be spelt anew.
+func differences(where string, was, is any) (found []string) {
+	switch was := was.(type) {
+	case map[string]any:
+		if is, ok := is.(map[string]any); ok {
+			for key, value := range was {
+				if isCursor := key == "next" || key == "prev"; !isCursor || is[key] == nil {
+					found = append(found, differences(where+" "+key, value, is[key])...)
+				}
+			}
+			return found
+		}
+	case []any:
+		if is, ok := is.([]any); ok && len(is) == len(was) {
+			for i := range was {
+				found = append(found, differences(fmt.Sprint(where, " ", i), was[i], is[i])...)
+			}
+			return found
+		}
+	}
+	if reflect.DeepEqual(was, is) {
+		return nil
+	}
+	return []string{fmt.Sprintf("%s was %.300s, and is %.300s", where, fmt.Sprint(was), fmt.Sprint(is))}
+}
+
+func (a answers) against(s server, when string) []string {
+	found := differences(when+":", map[string]any(a), map[string]any(s.read()))
+	slices.Sort(found)
+	return found[:min(len(found), 20)]
+}
+
+// story is what the release answers about the game and, if it has a twin of the data
+// to try that on, after the game has gone on.
+type story struct{ stored, later answers }
+
+// goOn changes what the release stored, which takes more of it than reading does.
+func (s server) goOn() {
+	s.call(http.MethodPost, "/v1/players/unban", `{"player":"p3"}`)
+	s.call(http.MethodPost, "/v1/players/void", `{"player":"p5","board":"sum","source":"`+source+`","id":"m2"}`)
+	s.call(http.MethodPost, "/v1/events?wait=true&backfill=true", `{"specversion":"1.0","type":"scorerank.score.v1","source":"/later","id":"1",
+		"time":"2024-06-01T00:00:00Z","data":{"board":"sum","player":"p6","score":50}}`)
+	s.settle()
+}
+
+// holds checks a server that has just been started on the release's data.
+func (want story) holds(t *testing.T, s server) {
+	expectNone(t, want.stored.against(s, "at once"))
+	s.settle()
+	expectNone(t, want.stored.against(s, "after the migrations"))
+	if outcomes := s.deliver(); outcomes[events.Applied]+outcomes[events.NotBetter]+outcomes[events.Rejected] > 0 {
+		t.Errorf("delivered again, the events came to %v", outcomes)
+	}
+	expectNone(t, want.stored.against(s, "after a redelivery"))
+	today.run(t, "verify", "--url", s.url)
+
+	s.goOn()
+	expectFound(t, want.stored.against(s, "changed"), "boards/sum/entries")
+	expectNone(t, want.later.against(s, "after more of the game"))
+	today.run(t, "verify", "--url", s.url)
+}
+
+func TestAReleasedFolderAndBackupReadTheSame(t *testing.T) {
+	work := t.TempDir()
+	folder, backup, twin, restored := filepath.Join(work, "data"), filepath.Join(work, "backup"), filepath.Join(work, "twin"), filepath.Join(work, "restored")
+	old := released.serve(t, "--data", folder)
+	old.play()
+	want := story{stored: old.read()}
+	released.run(t, "backup", backup, "--url", old.url)
+	old.stop()
+
+	released.run(t, "restore", backup, "--data", twin)
+	old = released.serve(t, "--data", twin)
+	old.goOn()
+	want.later = old.read()
+	delete(want.later, "actions") // They have new ids and times.
+
+	t.Run("folder", func(t *testing.T) { want.holds(t, today.serve(t, "--data", folder)) })
+	t.Run("backup", func(t *testing.T) {
+		today.run(t, "restore", backup, "--data", restored)
+		want.holds(t, today.serve(t, "--data", restored))
+	})
+}
+
+func TestAReleasedDatastoreReadsTheSame(t *testing.T) {
+	emulatortest.PubSub(t)
+	emulatortest.Datastore(t)
+	project := emulatortest.Project(t)
+	old := released.serve(t, "--project", project)
+	old.play()
+	want := story{stored: old.read()}
+	old.stop()
+
+	// An api does no background work, so it reads the data as the release left it.
+	api := today.serve(t, "--project", project, "--role", "api")
+	expectNone(t, want.stored.against(api, "before the migrations"))
+	api.stop()
+	want.holds(t, today.serve(t, "--project", project))
+}
