@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 
@@ -65,7 +66,11 @@ func (j *job) read(ctx context.Context, visit func(tabular.Row) error) (*tabular
 
 func (j *job) takeSurvey(ctx context.Context) error {
 	s := &survey{keepIDs: j.KeepIDs}
+	var firstFault error
 	table, err := j.read(ctx, func(row tabular.Row) error {
+		if row.Fault != nil && firstFault == nil {
+			firstFault = fmt.Errorf("line %d: %w", row.Line, row.Fault)
+		}
 		// Totals are held back until it is known whether they are the last row.
 		if s.totals != nil {
 			s.add(*s.totals)
@@ -83,6 +88,9 @@ func (j *job) takeSurvey(ctx context.Context) error {
 	})
 	if err != nil {
 		return err
+	}
+	if len(table.Columns) == 0 { // Only JSON gets its columns from its rows.
+		return cmp.Or(firstFault, errors.New("the file has no rows"))
 	}
 	s.names, s.separator, s.countsRows = table.Columns, table.Separator, table.CountsRows
 	s.widen(len(s.names))

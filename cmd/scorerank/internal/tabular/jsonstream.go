@@ -23,6 +23,8 @@ type jsonStream struct {
 	// fed and lineEnds count what the decoder has been given.
 	fed      int64
 	lineEnds int
+	// opener is the first character of the line being fed, or 0.
+	opener byte
 }
 
 func newJSONStream(file text) (*jsonStream, error) {
@@ -33,14 +35,24 @@ func newJSONStream(file text) (*jsonStream, error) {
 	return stream, err
 }
 
-// Read feeds the decoder.
+// Read feeds the decoder, and blanks out lines that are comments or Markdown's fences.
 func (s *jsonStream) Read(buffer []byte) (int, error) {
 	if s.fed-s.InputOffset() > maxRowBytes {
 		return 0, errHugeObject
 	}
 	n, err := s.content.Read(buffer)
 	s.fed += int64(n)
-	s.lineEnds += bytes.Count(buffer[:n], newline)
+	for i, c := range buffer[:n] {
+		switch {
+		case c == '\n':
+			s.lineEnds, s.opener = s.lineEnds+1, 0
+		case s.opener == 0 && c > ' ':
+			s.opener = c
+		}
+		if s.opener == '/' || s.opener == '`' {
+			buffer[i] = ' '
+		}
+	}
 	return n, err
 }
 

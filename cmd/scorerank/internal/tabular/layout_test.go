@@ -20,6 +20,7 @@ func TestTheTableIsFoundInItsFile(t *testing.T) {
 	}{
 		"array":              {"[" + a + "," + b + "]\n", Layout{}, "1:a=1 2:b=2"},
 		"indented array":     {"\ufeff[\r\n" + a + ",\r\n\r\n{\n\"player_id\":\"b\",\n\"score\":2}\n]", Layout{}, "2:a=1 4:b=2"},
+		"fence and comment":  {"```json\n[\n  // first\n" + a + "\n]\n```\n", Layout{}, "4:a=1"},
 		"empty array":        {"[]", Layout{}, ""},
 		"array in an object": {`{"tags":["x"],"none":[],"data":{"standings":[` + a + `]},"n":1}`, Layout{}, "1:a=1"},
 		"indented object":    {"{\n\"standings\": [\n" + a + "\n]\n}", Layout{}, "3:a=1"},
