@@ -4,7 +4,9 @@ linters:
   enable:
     - bodyclose
     - copyloopvar
+    - depguard
     - errorlint
+    - forbidigo
     - gocritic
     - misspell
     - modernize
@@ -14,9 +16,203 @@ linters:
     - unconvert
     - unparam
     - usestdlibvars
+  settings:
+    # The import directions of docs/architecture.md. A package must pass every rule that names its files.
+    # An allowed path is a prefix, unless it ends in $. Tests may import anything.
+    depguard:
+      rules:
+        events:
+          list-mode: lax
+          files: ["${base-path}/events/*.go", "!$test"]
+          deny:
+            - &others {pkg: github.com/scorerank/scorerank, desc: "docs/architecture.md does not let this package import it"}
+        api:
+          list-mode: lax
+          files: ["${base-path}/api/**", "${base-path}/events/publish/**", "!$test"]
+          allow:
+            - github.com/scorerank/scorerank/events$
+          deny:
+            - *others
+        client:
+          list-mode: lax
+          files: ["${base-path}/client/**", "!$test"]
+          allow:
+            - github.com/scorerank/scorerank/api
+            - github.com/scorerank/scorerank/events$
+          deny:
+            - *others
+        emulator:
+          list-mode: lax
+          files: ["${base-path}/emulator/**", "!$test"]
+          allow:
+            - github.com/scorerank/scorerank/emulator
+          deny:
+            - *others
+        store:
+          list-mode: lax
+          files: ["${base-path}/store/*.go", "!$test"]
+          allow:
+            - github.com/scorerank/scorerank/internal/
+            - github.com/scorerank/scorerank/store/internal/
+          deny:
+            - *others
+        drivers:
+          list-mode: lax
+          files: ["${base-path}/store/*/**", "!${base-path}/store/storetest/**", "!$test"]
+          allow:
+            - github.com/scorerank/scorerank/internal/
+            - github.com/scorerank/scorerank/store
+          deny:
+            - *others
+        helpers:
+          list-mode: lax
+          files: ["${base-path}/internal/**", "!${base-path}/internal/testserver/**", "!$test"]
+          allow:
+            - github.com/scorerank/scorerank/api
+            - github.com/scorerank/scorerank/events$
+            - github.com/scorerank/scorerank/internal/
+            - github.com/scorerank/scorerank/store$
+          deny:
+            - *others
+        sharded:
+          list-mode: lax
+          files: ["${base-path}/sharded/**", "!$test"]
+          allow:
+            - github.com/scorerank/scorerank/internal/
+            - github.com/scorerank/scorerank/store$
+          deny:
+            - *others
+        leaderboard:
+          list-mode: lax
+          files: ["${base-path}/leaderboard/**", "!$test"]
+          allow:
+            - github.com/scorerank/scorerank/api
+            - github.com/scorerank/scorerank/events$
+            - github.com/scorerank/scorerank/internal/
+            - github.com/scorerank/scorerank/leaderboard/internal/
+            - github.com/scorerank/scorerank/sharded
+            - github.com/scorerank/scorerank/store$
+          deny:
+            - *others
+        indexing:
+          list-mode: lax
+          files: ["${base-path}/indexing/**", "!$test"]
+          allow:
+            - github.com/scorerank/scorerank/api
+            - github.com/scorerank/scorerank/events$
+            - github.com/scorerank/scorerank/indexing
+            - github.com/scorerank/scorerank/internal/
+            - github.com/scorerank/scorerank/sharded
+            - github.com/scorerank/scorerank/store$
+          deny:
+            - *others
+        pipeline:
+          list-mode: lax
+          files: ["${base-path}/pipeline/**", "!$test"]
+          allow:
+            - github.com/scorerank/scorerank/api
+            - github.com/scorerank/scorerank/events
+            - github.com/scorerank/scorerank/indexing$
+            - github.com/scorerank/scorerank/internal/
+            - github.com/scorerank/scorerank/leaderboard$
+            - github.com/scorerank/scorerank/pipeline/internal/
+            - github.com/scorerank/scorerank/sharded
+            - github.com/scorerank/scorerank/store$
+          deny:
+            - *others
+        functions:
+          list-mode: lax
+          files: ["${base-path}/functions/**", "!$test"]
+          allow:
+            - github.com/scorerank/scorerank/api
+            - github.com/scorerank/scorerank/events$
+            - github.com/scorerank/scorerank/functions/internal/
+            - github.com/scorerank/scorerank/indexing$
+            - github.com/scorerank/scorerank/internal/
+            - github.com/scorerank/scorerank/leaderboard$
+            - github.com/scorerank/scorerank/pipeline$
+            - github.com/scorerank/scorerank/store$
+          deny:
+            - *others
+
+        # The rooms of leaderboard. The rule above bounds what they take from outside it.
+        uses:
+          list-mode: lax
+          files: ["${base-path}/leaderboard/internal/{write,read,moderate,upkeep}/**", "!$test"]
+          allow:
+            - github.com/scorerank/scorerank/leaderboard/internal/buckets
+            - github.com/scorerank/scorerank/leaderboard/internal/catalog
+            - github.com/scorerank/scorerank/leaderboard/internal/int128
+            - github.com/scorerank/scorerank/leaderboard/internal/record
+            - github.com/scorerank/scorerank/leaderboard/internal/rules
+            - github.com/scorerank/scorerank/leaderboard/internal/schedule
+            - github.com/scorerank/scorerank/leaderboard/internal/tables
+          deny:
+            - &rooms {pkg: github.com/scorerank/scorerank/leaderboard, desc: "a room imports only the rooms below it"}
+        tables:
+          list-mode: lax
+          files: ["${base-path}/leaderboard/internal/tables/**", "!$test"]
+          allow:
+            - github.com/scorerank/scorerank/leaderboard/internal/buckets
+            - github.com/scorerank/scorerank/leaderboard/internal/int128
+            - github.com/scorerank/scorerank/leaderboard/internal/record
+            - github.com/scorerank/scorerank/leaderboard/internal/rules
+            - github.com/scorerank/scorerank/leaderboard/internal/schedule
+          deny:
+            - *rooms
+        catalog:
+          list-mode: lax
+          files: ["${base-path}/leaderboard/internal/catalog/**", "!$test"]
+          allow:
+            - github.com/scorerank/scorerank/leaderboard/internal/record
+            - github.com/scorerank/scorerank/leaderboard/internal/rules
+            - github.com/scorerank/scorerank/leaderboard/internal/schedule
+          deny:
+            - *rooms
+        record:
+          list-mode: lax
+          files: ["${base-path}/leaderboard/internal/record/**", "!$test"]
+          allow:
+            - github.com/scorerank/scorerank/leaderboard/internal/int128
+            - github.com/scorerank/scorerank/leaderboard/internal/rules
+            - github.com/scorerank/scorerank/leaderboard/internal/schedule
+          deny:
+            - *rooms
+        buckets:
+          list-mode: lax
+          files: ["${base-path}/leaderboard/internal/buckets/**", "!$test"]
+          deny:
+            - *rooms
+        schedule:
+          list-mode: lax
+          files: ["${base-path}/leaderboard/internal/{schedule,int128}/**", "!$test"]
+          deny:
+            - *others
+        rules:
+          list-mode: lax
+          files: ["${base-path}/leaderboard/internal/rules/**", "!$test"]
+          allow:
+            - github.com/scorerank/scorerank/api
+            - github.com/scorerank/scorerank/events$
+            - github.com/scorerank/scorerank/internal/duration
+            - github.com/scorerank/scorerank/leaderboard/internal/int128
+            - github.com/scorerank/scorerank/leaderboard/internal/schedule
+          deny:
+            - *others
+            - {pkg: context, desc: "rules are pure"}
+            - {pkg: log, desc: "rules are pure"}
+            - {pkg: math/rand, desc: "rules are pure"}
+            - {pkg: crypto/rand, desc: "rules are pure"}
+            - {pkg: os, desc: "rules are pure"}
+    forbidigo:
+      forbid:
+        - {pattern: '^time\.(Now|Since|Until|Sleep|After|AfterFunc|Tick|NewTimer|NewTicker)$', msg: "rules are given the time"}
   exclusions:
     presets:
       - std-error-handling
+    rules:
+      - {linters: [forbidigo], path-except: ^leaderboard/internal/(rules|schedule)/}
+      - {linters: [forbidigo], path: _test\.go$}
 formatters:
   enable:
     - gofmt
