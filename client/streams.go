@@ -1,25 +1,16 @@
 package client
 
 import (
-	"bufio"
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"iter"
-	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/scorerank/scorerank/api"
-)
-
-const (
-	reconnectPause = time.Second
-	// A full page with the largest metadata is about 5 MiB.
-	maxWatchLine = 32 << 20
 )
 
 // Export yields a whole table as it stood at one moment, in constant memory. A
@@ -61,53 +52,4 @@ func (c *Client) Backup(ctx context.Context, w io.Writer) error {
 		return fmt.Errorf("copying the backup: %w", err)
 	}
 	return nil
-}
-
-// Watch yields the top of a table at once, and again when it changes. It
-// reconnects when the stream ends. It runs until the caller stops, ctx ends or
-// the server cannot be reached again; the last two yield an error.
-func (c *Client) Watch(ctx context.Context, table api.Table, limit int) iter.Seq2[api.EntryPage, error] {
-	return func(yield func(api.EntryPage, error) bool) {
-		for {
-			stream, err := c.open(ctx, getTable(table, "watch", "limit", nonZero(limit)))
-			if err != nil {
-				yield(api.EntryPage{}, err)
-				return
-			}
-			if !yieldPages(stream, yield) {
-				return
-			}
-			if err := pause(ctx, reconnectPause); err != nil {
-				yield(api.EntryPage{}, err)
-				return
-			}
-		}
-	}
-}
-
-// yieldPages reads and closes a stream of server-sent events, and reports whether
-// the watch should go on. An event that is cut short is dropped.
-func yieldPages(stream io.ReadCloser, yield func(api.EntryPage, error) bool) bool {
-	defer stream.Close()
-	lines := bufio.NewScanner(stream)
-	lines.Buffer(nil, maxWatchLine)
-	var data []byte
-	for lines.Scan() {
-		if more, ok := bytes.CutPrefix(lines.Bytes(), []byte("data:")); ok {
-			data = append(data, more...)
-		}
-		if len(lines.Bytes()) > 0 || len(data) == 0 {
-			continue
-		}
-		var page api.EntryPage
-		if err := json.Unmarshal(data, &page); err != nil {
-			yield(api.EntryPage{}, fmt.Errorf("the watched stream is not scorerank's: %w", err))
-			return false
-		}
-		if !yield(page, nil) {
-			return false
-		}
-		data = nil
-	}
-	return true
 }

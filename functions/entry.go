@@ -10,6 +10,9 @@ import (
 	"github.com/scorerank/scorerank/api"
 )
 
+// typicalEntry is the size of an entry as JSON.
+const typicalEntry = 128
+
 // Pages are the bulk of what the server writes, so they skip reflection. A test
 // holds these functions to what api's tags say.
 

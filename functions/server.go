@@ -13,6 +13,7 @@ import (
 	"github.com/rs/cors"
 
 	"github.com/scorerank/scorerank/functions/internal/sharing"
+	"github.com/scorerank/scorerank/functions/internal/watching"
 	"github.com/scorerank/scorerank/pipeline"
 )
 
@@ -66,7 +67,7 @@ type Server struct {
 	versions versions
 	answers  sharedAnswers
 	patience patience
-	feeds    *feeds
+	watches  *watching.Hub
 
 	// running ends when the server is closed.
 	running context.Context
@@ -81,6 +82,8 @@ type patience struct {
 	download time.Duration
 	// budget is for a turn, or for room.
 	budget time.Duration
+	// watch is the longest that a watch lasts.
+	watch time.Duration
 }
 
 // New returns the API of a pipeline. It makes no network call.
@@ -95,11 +98,11 @@ func New(p *pipeline.Pipeline, options Options) *Server {
 		mux:      http.NewServeMux(),
 		methods:  map[string][]string{},
 		room:     newRoom(options.Changes != nil),
-		patience: patience{stall: 15 * time.Second, download: 5 * time.Minute, budget: 5 * time.Second},
+		patience: patience{stall: 15 * time.Second, download: 5 * time.Minute, budget: 5 * time.Second, watch: 5 * time.Minute},
 	}
 	s.running, s.stop = context.WithCancel(context.Background())
 	s.answers = sharedAnswers{sharing.New[[]byte](options.CacheMaxAge, sharedAnswerBytes), &s.options, &s.versions}
-	s.feeds = newFeeds(s.running, p.Boards.Entries)
+	s.watches = watching.NewHub(s.running, watchedTables{p.Boards, s.room.reading}.source(options.Changes), watching.DefaultLimits)
 	s.api = newAPI(s)
 
 	if options.Role != RoleWorker {
@@ -151,7 +154,7 @@ func withoutSlashAfterZ(r *http.Request) *http.Request {
 // maintenance. Call it before http.Server's Shutdown, which waits for the rest.
 func (s *Server) Close() {
 	s.stop()
-	s.feeds.wait()
+	s.watches.Wait()
 }
 
 func (s *Server) addConsole() {

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/scorerank/scorerank/api"
+	"github.com/scorerank/scorerank/functions/internal/watching"
 	"github.com/scorerank/scorerank/store"
 )
 
@@ -102,9 +103,17 @@ func (w watcher) ends() {
 }
 
 func (w *world) watchers() (watchers, tables int) {
-	w.server.feeds.mu.Lock()
-	defer w.server.feeds.mu.Unlock()
-	return w.server.feeds.watchers, len(w.server.feeds.byTable)
+	load := w.server.watches.Load()
+	return load.Watchers, load.Feeds
+}
+
+// watchWith gives a server other limits for watches, and lets change alter their source.
+func watchWith(limits watching.Limits, change func(*watching.Source)) func(*Server, *http.Server) {
+	return func(s *Server, _ *http.Server) {
+		source := watchedTables{s.pipeline.Boards, s.room.reading}.source(nil)
+		change(&source)
+		s.watches = watching.NewHub(s.running, source, limits)
+	}
 }
 
 func TestWatchersSeeOnlyTheirOwnChanges(t *testing.T) {
@@ -131,16 +140,18 @@ func TestWatchersSeeOnlyTheirOwnChanges(t *testing.T) {
 }
 
 func TestWatchersAreLimitedAndClosed(t *testing.T) {
-	w := newWorld(t, embeddedStore(t), Options{}, func(s *Server, _ *http.Server) { s.feeds.maxWatchers, s.feeds.maxTables = 2, 1 })
+	w := newWorld(t, embeddedStore(t), Options{}, watchWith(watching.Limits{Watchers: 2, Tables: 1, Bytes: 1 << 20}, func(*watching.Source) {}))
+	w.apply(score("1", "a", "1"))
 	first := w.watch("")
 	w.get("/v1/boards/arena/watch?period=all").is(429, "1 watched tables")
+	eventually(t, "the refused watcher has left", func() bool { watchers, _ := w.watchers(); return watchers == 1 })
 	second := w.watch("")
 	w.get("/v1/boards/arena/watch").is(429, "2 watchers").has("Retry-After", "1")
 	second.Close()
 	eventually(t, "a place is free", func() bool { watchers, _ := w.watchers(); return watchers == 1 })
-	w.watch("").sees("")
+	w.watch("").sees("1:a=1")
 
-	first.sees("")
+	first.sees("1:a=1")
 	w.server.Close()
 	first.ends()
 	w.get("/v1/boards/arena/watch").is(503)
@@ -148,15 +159,15 @@ func TestWatchersAreLimitedAndClosed(t *testing.T) {
 
 func TestAWatchSitsOutAnOutage(t *testing.T) {
 	var reads atomic.Int64
-	w := newWorld(t, embeddedStore(t), Options{}, func(s *Server, _ *http.Server) {
-		read := s.feeds.read
-		s.feeds.read = func(ctx context.Context, query api.EntriesQuery) (api.EntryPage, error) {
+	w := newWorld(t, embeddedStore(t), Options{}, watchWith(watching.DefaultLimits, func(source *watching.Source) {
+		read := source.Page
+		source.Page = func(ctx context.Context, table api.Table, limit int) (watching.Page, error) {
 			if reads.Add(1) == 2 {
-				return api.EntryPage{}, store.ErrUnavailable
+				return watching.Page{}, store.ErrUnavailable
 			}
-			return read(ctx, query)
+			return read(ctx, table, limit)
 		}
-	})
+	}))
 	watcher := w.watch("")
 	watcher.sees("")
 	w.apply(score("1", "a", "1"))
@@ -167,14 +178,24 @@ func TestAStalledWatcherIsDropped(t *testing.T) {
 	var total atomic.Int64
 	w := newWorld(t, embeddedStore(t), Options{}, func(s *Server, _ *http.Server) {
 		s.patience.stall = 50 * time.Millisecond
+	}, watchWith(watching.DefaultLimits, func(source *watching.Source) {
 		// Each reading differs, and is more than a watcher's socket holds.
-		s.feeds.read = func(context.Context, api.EntriesQuery) (api.EntryPage, error) {
-			return api.EntryPage{Entries: []api.Entry{{Player: strings.Repeat("x", 256<<10)}}, Total: total.Add(1)}, nil
+		source.Stamp = func(context.Context, api.Table) (string, int, error) { return fmt.Sprint(total.Add(1)), 1, nil }
+		source.Page = func(context.Context, api.Table, int) (watching.Page, error) {
+			return asEvent(api.EntryPage{Entries: []api.Entry{{Player: strings.Repeat("x", 256<<10)}}, Total: total.Load()})
 		}
-	})
+	}))
 	fmt.Fprint(w.dial(), "GET /v1/boards/arena/watch HTTP/1.1\r\nHost: localhost\r\n\r\n")
 	eventually(t, "the watcher came and was dropped", func() bool {
 		watchers, tables := w.watchers()
 		return total.Load() > 0 && watchers == 0 && tables == 0
 	})
+}
+
+func TestAWatchEndsByItselfAndKeepsItsFeedForTheNext(t *testing.T) {
+	w := newWorld(t, embeddedStore(t), Options{}, func(s *Server, _ *http.Server) { s.patience.watch = 100 * time.Millisecond })
+	w.get("/v1/boards/arena/watch").is(200, comeBack)
+	if _, feeds := w.watchers(); feeds != 1 {
+		t.Errorf("%d feeds", feeds)
+	}
 }

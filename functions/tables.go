@@ -106,7 +106,6 @@ func (s *Server) entries(c *call) error {
 	}
 	buffer := newBuffer()
 	defer recycle(buffer)
-	const typicalEntry = 128
 	buffer.Grow(typicalEntry * (len(page.Entries) + 4))
 	text, err := appendPage(buffer.AvailableBuffer(), &page)
 	if err == nil {

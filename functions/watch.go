@@ -3,12 +3,15 @@ package functions
 import (
 	"bytes"
 	"cmp"
+	"errors"
+	"math/rand/v2"
 	"net/http"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/scorerank/scorerank/api"
+	"github.com/scorerank/scorerank/functions/internal/watching"
 )
 
 const (
@@ -18,7 +21,17 @@ const (
 	// watchBuffer is what the kernel may queue for one watcher. By itself it
 	// would queue megabytes of old pages before a write blocked.
 	watchBuffer = 32 << 10
+	// watchLinger keeps a table's feed for a watcher who is about to reconnect.
+	watchLinger = 3 * time.Second
+
+	commentBeat = ":\n\n"
+	// eventBeat reaches an EventSource, and has no line that a simple reader would take for a page.
+	eventBeat = "event: heartbeat\ndata\n\n"
+	// comeBack shortens an EventSource's pause, which is seconds by default.
+	comeBack = "retry: 250\n\n"
 )
+
+var errClosing = newProblem(http.StatusServiceUnavailable, "the server is shutting down; try again")
 
 type watchInput struct {
 	Board     string `path:"board"`
@@ -31,64 +44,113 @@ type watchInput struct {
 func (s *Server) addWatch() {
 	handleRaw(s, route{
 		method: http.MethodGet, path: "/v1/boards/{board}/watch", id: "watchEntries", tag: "Standings", needs: readTables, long: true,
-		summary: "Follow the top of a table",
+		summary: "Follow the top of a table", description: "The stream ends after some minutes. Reconnect at once.",
 		responses: streams(mediaEventStream, "Server-sent events: one at once, and one after each change. The data is an EntryPage without cursors.",
 			&huma.Schema{Type: huma.TypeString}),
 		errors: []int{http.StatusTooManyRequests},
-	}, s.watch)
+	}, func(c *call, in *watchInput) error {
+		limit := cmp.Or(in.Limit, api.DefaultLimit)
+		watcher, err := s.watches.Join(c.caller, c.table(), limit)
+		if errors.Is(err, watching.ErrClosed) {
+			return errClosing
+		} else if err != nil {
+			return err
+		}
+		if conn, ok := c.ctx().Value(connKey{}).(interface{ SetWriteBuffer(int) error }); ok && c.r.ProtoMajor == 1 {
+			_ = conn.SetWriteBuffer(watchBuffer) // Otherwise a stall is only noticed later.
+		}
+		stream := watchStream{
+			streamWriter: streamWriter{call: c, media: mediaEventStream, patience: s.patience.stall},
+			watcher:      watcher, limit: limit, beat: time.Duration(in.Heartbeat) * time.Second,
+		}
+		defer stream.leave()
+		if err := stream.follow(); !stream.started {
+			return err
+		}
+		return nil // The client reconnects, and is told why if it is refused.
+	})
 }
 
-func (s *Server) watch(c *call, in *watchInput) error {
-	limit := cmp.Or(in.Limit, api.DefaultLimit)
-	feed, err := s.feeds.join(c.table(), limit)
-	if err != nil {
-		return err
-	}
-	defer s.feeds.leave(feed, limit)
+// watchStream sends one watcher's pages.
+type watchStream struct {
+	streamWriter
+	watcher *watching.Watcher
+	limit   int
+	// beat is set if the watcher has asked for heartbeats as events.
+	beat                 time.Duration
+	sentEntries, sentEnd []byte
+	expired              bool
+}
 
-	if conn, ok := c.ctx().Value(connKey{}).(interface{ SetWriteBuffer(int) error }); ok && c.r.ProtoMajor == 1 {
-		_ = conn.SetWriteBuffer(watchBuffer) // Otherwise a stall is only noticed later.
-	}
-	out := &streamWriter{call: c, media: mediaEventStream, patience: s.patience.stall}
-	quiet := time.NewTicker(cmp.Or(time.Duration(in.Heartbeat)*time.Second, heartbeat))
+func (w *watchStream) follow() error {
+	c := w.call
+	quiet := time.NewTicker(cmp.Or(w.beat, heartbeat))
 	defer quiet.Stop()
-	var sentEntries, sentEnd []byte
+	// A proxy may hide that a client has left. The jitter parts those who came together.
+	life := c.server.patience.watch
+	end := time.After(life - rand.N(life/5))
 	for {
-		current := feed.latest.Load()
-		switch {
-		case current.err != nil && !out.started:
-			return current.err
-		case current.err != nil && problemOf(current.err).Status != http.StatusServiceUnavailable:
-			return nil // The client reconnects, and is told why. An outage is waited out.
-		case current.err == nil && current.limit >= limit:
-			if c.r.Method == http.MethodHead {
-				out.start()
-				return nil
-			}
-			entries := current.first(limit)
-			changed := !bytes.Equal(entries, sentEntries) || !bytes.Equal(current.end, sentEnd)
-			if changed && out.send(entries, current.end) != nil {
-				return nil
-			}
-			sentEntries, sentEnd = entries, current.end
+		frame := w.watcher.Frame()
+		if err := w.show(frame); err != nil || w.started && c.r.Method == http.MethodHead {
+			return err
 		}
 		select {
-		case <-current.replaced:
+		case <-frame.Replaced():
 		case <-quiet.C:
-			beat := ":\n\n"
-			if in.Heartbeat > 0 && current.err == nil {
-				beat = "event: heartbeat\ndata\n\n"
+			if err := w.pulse(frame); err != nil {
+				return err
 			}
-			if out.started && out.send([]byte(beat)) != nil {
-				return nil
-			}
+		case <-end:
+			w.expired = true
+			return w.send([]byte(comeBack))
 		case <-c.ctx().Done():
-			return nil
-		case <-s.running.Done():
-			if !out.started {
-				return errClosing
-			}
-			return nil
+			return c.ctx().Err()
+		case <-c.server.running.Done():
+			return errClosing
 		}
 	}
+}
+
+// show sends the frame if it is news. A stream that has begun waits out an outage.
+func (w *watchStream) show(frame *watching.Frame) error {
+	if frame.Err != nil && (!w.started || !passing(frame.Err)) {
+		return frame.Err
+	}
+	if !frame.Holds(w.limit) {
+		return nil
+	}
+	if !w.started {
+		if err := w.watcher.Seat(); err != nil {
+			return err
+		}
+	}
+	entries := frame.First(w.limit)
+	same := bytes.Equal(entries, w.sentEntries) && bytes.Equal(frame.End, w.sentEnd)
+	if w.sentEntries, w.sentEnd = entries, frame.End; same {
+		return nil
+	}
+	return w.send(entries, frame.End)
+}
+
+func (w *watchStream) pulse(frame *watching.Frame) error {
+	switch {
+	case !w.started:
+		return nil
+	case w.beat > 0 && frame.Err == nil:
+		return w.send([]byte(eventBeat))
+	}
+	return w.send([]byte(commentBeat))
+}
+
+func (w *watchStream) leave() {
+	if w.expired {
+		time.AfterFunc(watchLinger, w.watcher.Leave)
+	} else {
+		w.watcher.Leave()
+	}
+}
+
+func passing(err error) bool {
+	status := problemOf(err).Status
+	return status == http.StatusServiceUnavailable || status == http.StatusTooManyRequests
 }
