@@ -24,7 +24,7 @@ type Results struct {
 // for a player who is ranked in the board's default table.
 type Result struct {
 	ID      string         `json:"id"`
-	Outcome events.Outcome `json:"outcome" enum:"applied,not_better,duplicate,late,banned,erased,rejected,voided"`
+	Outcome events.Outcome `json:"outcome" enum:"applied,not_better,duplicate,late,banned,erased,rejected,voided,no_attempts"`
 	Reason  string         `json:"reason,omitempty"`
 	Score   events.Number  `json:"score,omitempty"`
 	Rank    int64          `json:"rank,omitempty"`

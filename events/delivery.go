@@ -54,6 +54,9 @@ const (
 	Rejected Outcome = "rejected"
 	// Voided events were undone by a moderator.
 	Voided Outcome = "voided"
+	// NoAttempts events came after the player's attempts were used. They are kept,
+	// and count if an earlier one is voided.
+	NoAttempts Outcome = "no_attempts"
 )
 
 // Result is the outcome of a delivery and, if it was rejected, the reason.

@@ -11,8 +11,9 @@ const (
 	TypeEntityWritten = "scorerank.entity.written.v1"
 	TypeEntityDeleted = "scorerank.entity.deleted.v1"
 	TypeCounter       = "scorerank.counter.v1"
-	// TypePeriodSealed is sent by scorerank, never to it.
+	// TypePeriodSealed and TypePeriodFinal are sent by scorerank, never to it.
 	TypePeriodSealed = "scorerank.period.sealed.v1"
+	TypePeriodFinal  = "scorerank.period.final.v1"
 )
 
 // Event is a CloudEvent. Its source and id identify it, so sending it again is safe.
@@ -26,8 +27,8 @@ type Event struct {
 	Data        Data
 }
 
-// Data is a [Score], [EntityWritten], [EntityDeleted], [Counter] or
-// [PeriodSealed], by value.
+// Data is a [Score], [EntityWritten], [EntityDeleted], [Counter], [PeriodSealed]
+// or [PeriodFinal], by value.
 type Data interface {
 	// Type returns the CloudEvents type.
 	Type() string
@@ -43,7 +44,12 @@ type Score struct {
 	Name       string            `json:"name,omitempty" doc:"The player's display name." example:"Ada"`
 	Attributes map[string]string `json:"attributes,omitempty" doc:"Values for the board's segments."`
 	Metadata   json.RawMessage   `json:"metadata,omitempty" doc:"Any JSON, shown with the entry that this event sets."`
+	Tiebreaks  Tiebreaks         `json:"tiebreaks,omitempty" doc:"A number for each of the board's tiebreaks."`
+	Extra      bool              `json:"extra,omitzero" required:"false" doc:"The event counts without using an attempt."`
 }
+
+// Tiebreaks holds a number for each named tiebreak of a board.
+type Tiebreaks map[string]Number
 
 // EntityWritten creates or replaces a document.
 type EntityWritten struct {
@@ -66,9 +72,20 @@ type Counter struct {
 	Delta   Number `json:"delta" doc:"A whole number that fits 64 bits."`
 }
 
-// PeriodSealed says that a period's standings are final, or have been
-// corrected. It is sent at least once for the latest revision.
+// PeriodSealed says that a period has closed, or that its standings have been
+// corrected since. It is sent at least once for the latest revision.
 type PeriodSealed struct {
+	Board    string    `json:"board"`
+	Period   string    `json:"period"`
+	Start    time.Time `json:"start"`
+	End      time.Time `json:"end"`
+	Revision int64     `json:"revision"`
+	Cause    string    `json:"cause,omitempty" enum:"ended,event,backfill,void,remove,ban,unban,erase,repair" doc:"What made this revision. Revision 1 has it only on a board with final."`
+}
+
+// PeriodFinal says that a period's standings will never change, and that its
+// rewards can be claimed. It is sent at least once.
+type PeriodFinal struct {
 	Board    string    `json:"board"`
 	Period   string    `json:"period"`
 	Start    time.Time `json:"start"`
@@ -90,3 +107,6 @@ func (Counter) Type() string { return TypeCounter }
 
 // Type returns [TypePeriodSealed].
 func (PeriodSealed) Type() string { return TypePeriodSealed }
+
+// Type returns [TypePeriodFinal].
+func (PeriodFinal) Type() string { return TypePeriodFinal }

@@ -118,6 +118,8 @@ func decodeData(eventType string, data []byte) (Data, error) {
 		return decodeAs[Counter](data)
 	case TypePeriodSealed:
 		return decodeAs[PeriodSealed](data)
+	case TypePeriodFinal:
+		return decodeAs[PeriodFinal](data)
 	case "":
 		return nil, fieldError("type", "is required")
 	}
@@ -162,6 +164,8 @@ func explainMismatch(err *json.SemanticError) string {
 		return "must be a string"
 	case err.GoType.Kind() == reflect.Int64:
 		return "must be a whole number that fits 64 bits"
+	case err.GoType.Kind() == reflect.Bool:
+		return "must be true or false"
 	case err.GoType.Kind() == reflect.Slice:
 		return "must be base64 text"
 	}

@@ -22,6 +22,7 @@ const (
 	// collection, a counter or a field.
 	MaxText       = 256
 	MaxAttributes = 32
+	MaxTiebreaks  = 4
 	// MaxAttribute is for an attribute's name and for its value.
 	MaxAttribute = 128
 	MaxMetadata  = 4 << 10
@@ -80,7 +81,7 @@ func (e *Event) Validate() error {
 		return yearError()
 	}
 	switch e.Data.(type) {
-	case Score, EntityWritten, EntityDeleted, Counter, PeriodSealed:
+	case Score, EntityWritten, EntityDeleted, Counter, PeriodSealed, PeriodFinal:
 		return e.Data.validate()
 	case nil:
 		return fieldError("data", "is required")
@@ -101,6 +102,17 @@ func (s Score) validate() error {
 	if s.Tiebreak != "" {
 		if err := number("data.tiebreak", s.Tiebreak); err != nil {
 			return err
+		}
+	}
+	if len(s.Tiebreaks) > MaxTiebreaks {
+		return fieldError("data.tiebreaks", "has %d members, over the limit of %d", len(s.Tiebreaks), MaxTiebreaks)
+	}
+	for name, value := range s.Tiebreaks {
+		if err := required("data.tiebreaks", name, MaxAttribute); err != nil {
+			return err
+		}
+		if _, err := ParseNumber(string(value)); err != nil {
+			return fieldError("data.tiebreaks."+name, "%v", err)
 		}
 	}
 	return firstError(required("data.board", s.Board, MaxText), required("data.player", s.Player, MaxText),
@@ -137,6 +149,10 @@ func (c Counter) validate() error {
 
 func (p PeriodSealed) validate() error {
 	return firstError(required("data.board", p.Board, MaxText), required("data.period", p.Period, MaxText))
+}
+
+func (p PeriodFinal) validate() error {
+	return PeriodSealed{Board: p.Board, Period: p.Period}.validate()
 }
 
 func required(field, text string, most int) error {

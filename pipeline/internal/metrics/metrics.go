@@ -23,6 +23,7 @@ const gaugeTimeout = 3 * time.Second
 // outcomes has the commonest first.
 var outcomes = [...]events.Outcome{
 	events.Applied, events.NotBetter, events.Duplicate, events.Late, events.Banned, events.Erased, events.Rejected, events.Voided,
+	events.NoAttempts,
 }
 
 // tally is what has happened since the start.
