@@ -26,13 +26,9 @@ var (
 	names  = []string{"Ada Lovelace", "García Márquez", "夏目 漱石", "O’Neil", "İlkay", "Barry Bonds", "ドイル", "Zoë"}
 )
 
-const (
-	source = "/game"
-	// crowd is enough players for the embedded store to split a bucket.
-	crowd = 700
-)
+const source = "/game"
 
-func gameEvents() string {
+func gameEvents(crowd int) string {
 	random, start := rand.New(rand.NewPCG(1, 1)), time.Date(2023, 12, 25, 0, 0, 0, 0, time.UTC)
 	var all []events.Event
 	add := func(id string, data events.Data) {
@@ -71,9 +67,9 @@ func gameEvents() string {
 }
 
 // deliver returns how many of the game's events had each outcome.
-func (s server) deliver() map[events.Outcome]int {
+func (s server) deliver(crowd int) map[events.Outcome]int {
 	var answer api.Results
-	check(s.t, json.Unmarshal(s.call(http.MethodPost, "/v1/events?wait=true&backfill=true", gameEvents()), &answer))
+	check(s.t, json.Unmarshal(s.call(http.MethodPost, "/v1/events?wait=true&backfill=true", gameEvents(crowd)), &answer))
 	outcomes := map[events.Outcome]int{}
 	for _, result := range answer.Results {
 		outcomes[result.Outcome]++
@@ -81,11 +77,11 @@ func (s server) deliver() map[events.Outcome]int {
 	return outcomes
 }
 
-func (s server) play() {
+func (s server) play(crowd int) {
 	for name, config := range configs {
 		s.call(http.MethodPut, "/v1/"+name+"/config", config)
 	}
-	if outcomes := s.deliver(); outcomes[events.Rejected]+outcomes[events.Late] > 0 {
+	if outcomes := s.deliver(crowd); outcomes[events.Rejected]+outcomes[events.Late] > 0 {
 		s.t.Fatalf("the game's events came to %v", outcomes)
 	}
 	for _, action := range [][2]string{
@@ -128,7 +124,7 @@ func gameReads() []string {
 		"collections/guilds/search?name.contains=ar&sort=-level", "collections/guilds/search?tags.eq=t1&level.gte=2&sort=-level",
 		"collections", "boards", "actions", "counters?name=dragons", "boards/sum/segments", "boards/sum/periods",
 		"boards/sum/entries?period=2023", "boards/sum/entries?period=2024&segment=country:POL", "boards/sum/entries?segment=country:JPN",
-		"boards/crowd/entries?limit=1000", "boards/crowd/entries?around=c350", "boards/crowd/rank?score=100", "boards/crowd/distribution",
+		"boards/crowd/entries?limit=1000", "boards/crowd/entries?around=c20", "boards/crowd/rank?score=100", "boards/crowd/distribution",
 	}
 	for _, board := range boards {
 		reads = append(reads, "boards/"+board+"/entries", "boards/"+board+"/rank?player=p5", "boards/"+board+"/config")

@@ -68,7 +68,11 @@ func (a answers) against(s server, when string) []string {
 
 // story is what the release answers about the game and, if it has a twin of the data
 // to try that on, after the game has gone on.
-type story struct{ stored, later answers }
+type story struct {
+	// crowd is the number of players on the largest board.
+	crowd         int
+	stored, later answers
+}
 
 // goOn changes what the release stored, which takes more of it than reading does.
 func (s server) goOn() {
@@ -84,7 +88,7 @@ func (want story) holds(t *testing.T, s server) {
 	expectNone(t, want.stored.against(s, "at once"))
 	s.settle()
 	expectNone(t, want.stored.against(s, "after the migrations"))
-	if outcomes := s.deliver(); outcomes[events.Applied]+outcomes[events.NotBetter]+outcomes[events.Rejected] > 0 {
+	if outcomes := s.deliver(want.crowd); outcomes[events.Applied]+outcomes[events.NotBetter]+outcomes[events.Rejected] > 0 {
 		t.Errorf("delivered again, the events came to %v", outcomes)
 	}
 	expectNone(t, want.stored.against(s, "after a redelivery"))
@@ -100,8 +104,9 @@ func TestAReleasedFolderAndBackupReadTheSame(t *testing.T) {
 	work := t.TempDir()
 	folder, backup, twin, restored := filepath.Join(work, "data"), filepath.Join(work, "backup"), filepath.Join(work, "twin"), filepath.Join(work, "restored")
 	old := released.serve(t, "--data", folder)
-	old.play()
-	want := story{stored: old.read()}
+	want := story{crowd: 700} // Enough to split a bucket.
+	old.play(want.crowd)
+	want.stored = old.read()
 	released.run(t, "backup", backup, "--url", old.url)
 	old.stop()
 
@@ -123,8 +128,9 @@ func TestAReleasedDatastoreReadsTheSame(t *testing.T) {
 	emulatortest.Datastore(t)
 	project := emulatortest.Project(t)
 	old := released.serve(t, "--project", project)
-	old.play()
-	want := story{stored: old.read()}
+	want := story{crowd: 40} // The emulator is slow.
+	old.play(want.crowd)
+	want.stored = old.read()
 	old.stop()
 
 	// An api does no background work, so it reads the data as the release left it.
