@@ -46,6 +46,7 @@ type namedBackend struct {
 
 var backends = []namedBackend{
 	{"embedded", Backend{}},
+	{"memory", Backend{Memory: true}},
 	{"datastore", Backend{Cloud: true}},
 }
 
