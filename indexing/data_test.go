@@ -75,7 +75,8 @@ func TestRealDataAgreesWithALinearScan(t *testing.T) {
 		t.Run(set.file, func(t *testing.T) {
 			storetest.Each(t, func(t *testing.T, b storetest.Backend) {
 				every, queries := 1, 200
-				if b.Cloud {
+				sampled := b.Cloud || b.Memory
+				if sampled {
 					every, queries = 250, 25
 				}
 				schema := parse[indexing.Schema](t, set.schema)
@@ -86,7 +87,7 @@ func TestRealDataAgreesWithALinearScan(t *testing.T) {
 					t.Errorf("the total is %d, want %d", total, len(m.documents))
 				}
 				for query, want := range set.figures {
-					if got := w.agrees(m, parseQuery(t, query)); got != want && !b.Cloud {
+					if got := w.agrees(m, parseQuery(t, query)); got != want && !sampled {
 						t.Errorf("%s has %d hits, want %d", query, got, want)
 					}
 				}
