@@ -25,6 +25,7 @@ const (
 
 type demoCmd struct {
 	Cloud    bool           `help:"Run an api and two workers on Google's Pub/Sub and Datastore emulators."`
+	Far      bool           `help:"With --cloud, put Datastore at a distance: 15 ms a read, 45 ms a commit, and every 50th read fails in passing."`
 	Duration *time.Duration `placeholder:"30s" help:"How long to play; 0 means until Ctrl-C. By default until Ctrl-C on a terminal, and 3s elsewhere."`
 	Listen   string         `default:"127.0.0.1:8080" help:"The console's address. If it is busy, a free port is taken."`
 }
@@ -35,11 +36,19 @@ func (demoCmd) Help() string {
 Examples:
 
 	scorerank demo
-	scorerank demo --cloud --duration 30s`
+	scorerank demo --cloud --duration 30s
+	scorerank demo --cloud --far`
+}
+
+func (c *demoCmd) Validate() error {
+	if c.Far && !c.Cloud {
+		return errors.New("--far needs --cloud")
+	}
+	return nil
 }
 
 func (c *demoCmd) Run(ctx context.Context) error {
-	stack, err := startDemoStack(ctx, freeAddress(c.Listen), c.Cloud)
+	stack, err := startDemoStack(ctx, freeAddress(c.Listen), c.Cloud, c.Far)
 	if err != nil {
 		return err
 	}
@@ -114,6 +123,10 @@ func (s *demoStack) show(ctx context.Context, game *demo.Game, before, after str
 			return err
 		}
 		screen += fmt.Sprintf("%d events went through Pub/Sub: the workers applied %s.\n", game.Sent(), strings.Join(shares, " and "))
+		if proxy := s.emulators.proxy; proxy != nil {
+			calls := proxy.Calls()
+			screen += fmt.Sprintf("Datastore was far away for %d reads, of which %d failed and were retried, and %d commits.\n", calls.Reads, calls.Failed, calls.Commits)
+		}
 	}
 	_, err = fmt.Print(before, screen, after)
 	return err

@@ -23,6 +23,7 @@ const (
 // demoStack is the processes of a demo. Each server is this program's own serve command.
 type demoStack struct {
 	folder string
+	far    bool
 	// emulators is nil if the server is embedded. It is then its own worker.
 	emulators *emulators
 	api       *demoServer
@@ -37,12 +38,12 @@ type demoServer struct {
 	ended  chan struct{}
 }
 
-func startDemoStack(ctx context.Context, listen string, cloud bool) (*demoStack, error) {
+func startDemoStack(ctx context.Context, listen string, cloud, far bool) (*demoStack, error) {
 	folder, err := os.MkdirTemp("", "scorerank-demo-")
 	if err != nil {
 		return nil, err
 	}
-	s := &demoStack{folder: folder}
+	s := &demoStack{folder: folder, far: far}
 	start := s.startEmbedded
 	if cloud {
 		start = s.startCloud
@@ -64,6 +65,11 @@ func (s *demoStack) startCloud(ctx context.Context, listen string) (err error) {
 	note("Starting the emulators, an api and two workers.")
 	if s.emulators, err = startEmulators(ctx, emulator.Options{}, emulator.Options{}); err != nil {
 		return err
+	}
+	if s.far {
+		if err := s.emulators.moveAway(); err != nil {
+			return err
+		}
 	}
 	if s.api, err = s.serve(ctx, "api", "--listen", listen, "--project", "demo", "--role", "api"); err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -53,7 +54,11 @@ func (c *emulatorsCmd) Run(ctx context.Context) error {
 }
 
 // emulators are the two that stand in for the cloud.
-type emulators struct{ pubsub, datastore *emulator.Process }
+type emulators struct {
+	pubsub, datastore *emulator.Process
+	// proxy, if set, stands before datastore.
+	proxy *emulator.Proxy
+}
 
 func startEmulators(ctx context.Context, pubsub, datastore emulator.Options) (*emulators, error) {
 	both := &emulators{}
@@ -73,11 +78,25 @@ func startEmulators(ctx context.Context, pubsub, datastore emulator.Options) (*e
 	return both, nil
 }
 
+// moveAway puts Datastore at a distance.
+func (e *emulators) moveAway() (err error) {
+	distance := emulator.Distance{Read: 15 * time.Millisecond, Commit: 45 * time.Millisecond, FailEvery: 50}
+	e.proxy, err = emulator.StartProxy(e.datastore.Host, distance)
+	return err
+}
+
 func (e *emulators) environment() []string {
-	return []string{"PUBSUB_EMULATOR_HOST=" + e.pubsub.Host, "DATASTORE_EMULATOR_HOST=" + e.datastore.Host}
+	datastore := e.datastore.Host
+	if e.proxy != nil {
+		datastore = e.proxy.Host
+	}
+	return []string{"PUBSUB_EMULATOR_HOST=" + e.pubsub.Host, "DATASTORE_EMULATOR_HOST=" + datastore}
 }
 
 func (e *emulators) stop() {
+	if e.proxy != nil {
+		e.proxy.Stop()
+	}
 	for _, process := range []*emulator.Process{e.pubsub, e.datastore} {
 		if process != nil {
 			process.Stop()
