@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/scorerank/scorerank/api"
+	"github.com/scorerank/scorerank/emulator"
 	"github.com/scorerank/scorerank/events"
 	"github.com/scorerank/scorerank/store/storetest"
 )
@@ -49,14 +50,14 @@ func BenchmarkSubmit(b *testing.B) {
 }
 
 // BenchmarkSharedLaneOnEmulator has several instances write one shard, as push
-// workers do, or an api with wait=true beside a worker.
+// workers do, or an api with wait=true beside a worker. The store is far away.
 func BenchmarkSharedLaneOnEmulator(b *testing.B) {
 	for _, instances := range []int{1, 2, 4} {
 		b.Run(fmt.Sprint(instances, " instances"), func(b *testing.B) {
-			open := storetest.Backend{Cloud: true}.Place(b)
+			driver, _ := storetest.FarDriver(b, emulator.Distance{Read: 15 * time.Millisecond, Commit: 45 * time.Millisecond})
 			workers := make([]*world, instances)
 			for i := range workers {
-				workers[i] = newWorld(b, storetest.Open(b, open()), Options{Now: time.Now})
+				workers[i] = newWorld(b, storetest.Open(b, driver), Options{Now: time.Now})
 			}
 			workers[0].board("arena", api.BoardConfig{Operator: "sum"})
 			spread(b, workers, 128, 1)

@@ -17,7 +17,6 @@ import (
 	"github.com/scorerank/scorerank/pipeline/internal/lanes"
 	"github.com/scorerank/scorerank/pipeline/internal/letters"
 	"github.com/scorerank/scorerank/pipeline/internal/metrics"
-	"github.com/scorerank/scorerank/pipeline/internal/turns"
 	"github.com/scorerank/scorerank/store"
 )
 
@@ -98,7 +97,7 @@ func New(s *store.Store, options Options) *Pipeline {
 	p.metrics = metrics.New(s, metrics.Gauges{Queued: p.intake.Depth, Pending: p.pending, Letters: p.Letters.letters.Count})
 	services := targets{p.Boards, p.Collections, p.Counters.counters}
 	p.lanes = lanes.New(lanes.Options{
-		Life: life, Targets: services, Routes: lanes.NewRoutes(services.Rules, p.now), Turns: turns.New(s),
+		Life: life, Targets: services, Routes: lanes.NewRoutes(services.Rules, p.now), Store: s,
 		Metrics: p.metrics, Now: p.now, Logger: p.logger,
 	})
 	p.archive = &letters.Archive{Life: life, Letters: p.Letters.letters, Erased: p.Boards.Erased, Logger: p.logger, Stored: p.metrics.Letters.Add}

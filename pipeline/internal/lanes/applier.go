@@ -12,6 +12,7 @@ import (
 	"github.com/scorerank/scorerank/pipeline/internal/guard"
 	"github.com/scorerank/scorerank/pipeline/internal/intake"
 	"github.com/scorerank/scorerank/pipeline/internal/message"
+	"github.com/scorerank/scorerank/pipeline/internal/turns"
 	"github.com/scorerank/scorerank/store"
 )
 
@@ -25,6 +26,8 @@ const hopeless = 4
 type applier struct {
 	*Lanes
 	lane *lane
+	// attempts counts transactions. The turn for the first is taken before the batch is.
+	attempts int
 	// narrowing is set once the batch has met a fault, and is tried in parts.
 	narrowing bool
 	// failedAlone counts the players that have failed since the last commit.
@@ -47,7 +50,7 @@ func (a *applier) settle(batch runs) (outage error) {
 		return nil
 	case errors.Is(err, store.ErrTooLarge):
 		return a.shrink(batch, err)
-	case !a.narrowing && a.Turns.Probe(a.Life) != nil: // It writes, as a full disk still serves reads.
+	case !a.narrowing && turns.Probe(a.Life, a.Store) != nil: // It writes, as a full disk still serves reads.
 		a.log(slog.LevelError, "events were not applied, as the store is failing", batch, err)
 		outage = fmt.Errorf("%w: %w", store.ErrUnavailable, a.fault(err))
 		batch.fail(outage)
@@ -62,7 +65,9 @@ func (a *applier) commit(batch runs) error {
 	var results []events.Result
 	err := intake.ErrClosed // It stands if no attempt is made.
 	_ = store.Retry(a.Life, func(ctx context.Context) error {
-		a.takeTurn()
+		if a.attempts++; a.attempts > 1 {
+			a.takeTurn()
+		}
 		err = guard.Run(func() (err error) {
 			results, err = a.Targets.Apply(ctx, a.lane.key, deliveries)
 			return err
@@ -74,8 +79,8 @@ func (a *applier) commit(batch runs) error {
 		}
 		return err
 	})
-	if a.idle(a.lane) {
-		a.Turns.End(a.Life, a.lane.turn) // Cloud Run throttles an instance once it has answered its last request.
+	if a.resting(a.lane) {
+		a.lane.turn.End(a.Life) // Cloud Run throttles an instance once it has answered its last request.
 	}
 	if err != nil {
 		return err
@@ -95,7 +100,7 @@ func (a *applier) commit(batch runs) error {
 
 func (a *applier) takeTurn() {
 	if a.lane.key.Family != Counter { // A counter steps to another shard instead.
-		a.Turns.Take(a.Life, a.lane.turn)
+		a.lane.turn.Take(a.Life)
 	}
 }
 

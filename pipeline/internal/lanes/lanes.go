@@ -7,6 +7,7 @@ package lanes
 
 import (
 	"context"
+	"crypto/rand"
 	"log/slog"
 	"math"
 	"strconv"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/scorerank/scorerank/pipeline/internal/metrics"
 	"github.com/scorerank/scorerank/pipeline/internal/turns"
+	"github.com/scorerank/scorerank/store"
 )
 
 // maxRunningLanes bounds the transactions that one process has open.
@@ -38,7 +40,7 @@ type Options struct {
 	Life    context.Context
 	Targets Targets
 	Routes  *Routes
-	Turns   *turns.Turns
+	Store   *store.Store
 	Metrics *metrics.Metrics
 	Now     func() time.Time
 	Logger  *slog.Logger
@@ -48,7 +50,8 @@ type Options struct {
 // turn. With no work it has neither.
 type Lanes struct {
 	Options
-	running sync.WaitGroup
+	instance string // It names this process in the queues of shared lanes.
+	running  sync.WaitGroup
 
 	mu      sync.Mutex
 	active  map[Key]*lane
@@ -57,7 +60,9 @@ type Lanes struct {
 }
 
 // New returns lanes with no work.
-func New(options Options) *Lanes { return &Lanes{Options: options, active: make(map[Key]*lane)} }
+func New(options Options) *Lanes {
+	return &Lanes{Options: options, instance: rand.Text(), active: make(map[Key]*lane)}
+}
 
 // Wait returns once no lane has work.
 func (ls *Lanes) Wait() {
@@ -75,7 +80,7 @@ func (ls *Lanes) add(key Key, via *route, r run) {
 		return
 	}
 	l := &lane{key: key, route: via, queue: runs{r}}
-	l.turn = ls.Turns.For(&via.sharing, string(key.Family), key.Name, strconv.Itoa(key.Shard))
+	l.turn = turns.New(ls.Store, ls.instance, &via.sharing, string(key.Family), key.Name, strconv.Itoa(key.Shard))
 	ls.active[key] = l
 	ls.ready = append(ls.ready, l)
 	if ls.workers < maxRunningLanes {
@@ -93,7 +98,9 @@ func (ls *Lanes) work() {
 			// Those behind would each wait for the same answer.
 			ls.take(l, math.MaxInt).fail(outage)
 		}
-		ls.Turns.End(ls.Life, l.turn)
+		if ls.resting(l) {
+			l.turn.End(ls.Life)
+		}
 		ls.linger(l, len(batch))
 	}
 }
@@ -151,8 +158,9 @@ func (ls *Lanes) take(l *lane, most int) (batch runs) {
 	return batch
 }
 
-func (ls *Lanes) idle(l *lane) bool {
+// resting says that the lane will not begin another batch at once.
+func (ls *Lanes) resting(l *lane) bool {
 	ls.mu.Lock()
 	defer ls.mu.Unlock()
-	return len(l.queue) == 0
+	return len(l.queue) == 0 || len(ls.ready) > 0 && ls.workers == maxRunningLanes
 }

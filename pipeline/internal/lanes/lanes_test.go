@@ -15,7 +15,7 @@ import (
 	"github.com/scorerank/scorerank/api"
 	"github.com/scorerank/scorerank/events"
 	"github.com/scorerank/scorerank/pipeline/internal/metrics"
-	"github.com/scorerank/scorerank/pipeline/internal/turns"
+	"github.com/scorerank/scorerank/store"
 	"github.com/scorerank/scorerank/store/storetest"
 )
 
@@ -26,9 +26,9 @@ type stage struct {
 }
 
 func newStage(t testing.TB, attempt func(Key, []events.Delivery) error) *stage {
-	s, st := storetest.Backend{}.Open(t), &stage{attempt: attempt}
+	s, st := storetest.Backend{Memory: true}.Open(t), &stage{attempt: attempt}
 	st.Lanes = New(Options{
-		Life: t.Context(), Targets: st, Routes: NewRoutes(st.Rules, time.Now), Turns: turns.New(s),
+		Life: t.Context(), Targets: st, Routes: NewRoutes(st.Rules, time.Now), Store: s,
 		Metrics: metrics.New(s, metrics.Gauges{}), Now: time.Now, Logger: slog.New(slog.DiscardHandler),
 	})
 	t.Cleanup(st.Wait)
@@ -135,6 +135,35 @@ func TestAFaultFailsOnlyWhomItMust(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestAConflictStartsTurns(t *testing.T) {
+	var st *stage
+	tickets := func() (n int) {
+		err := st.Store.View(t.Context(), func(snapshot *store.Snapshot) error {
+			rows, err := snapshot.Match("Turn", nil, store.Range{}, 10)
+			n = len(rows)
+			return err
+		})
+		if err != nil {
+			t.Error(err)
+		}
+		return n
+	}
+	var seen []int
+	st = newStage(t, func(Key, []events.Delivery) error {
+		if seen = append(seen, tickets()); len(seen) == 1 {
+			return store.ErrConflict
+		}
+		return nil
+	})
+	st.Dispatch(t.Context(), Request{
+		Events: []events.Delivery{{Event: events.Event{Data: events.Score{Board: "arena"}}}},
+		Done:   func([]events.Result, error) { seen = append(seen, tickets()) },
+	})
+	if st.Wait(); !slices.Equal(seen, []int{0, 1, 0}) {
+		t.Errorf("the tickets at each attempt, and at the answer: %v", seen)
 	}
 }
 

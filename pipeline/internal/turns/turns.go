@@ -5,8 +5,9 @@
 // conflicts. Once they notice each other, they queue for the lane instead.
 //
 // Each writes a ticket of its own, which takes no read lock. The ticket names a
-// moment just ahead, and is valid only if it was stored by then. So whoever looks
-// after its own moment sees every earlier ticket, and goes when there is none.
+// moment just ahead, and counts only if the write had returned by then. Its owner
+// waits for that moment and reads the queue. Every ticket with an earlier moment
+// is stored by then, so if it finds none, the turn is its own.
 //
 // Only speed depends on this: a wrong clock or a lost ticket costs a conflict.
 // It is about real delays, and so uses the real clock.
@@ -14,25 +15,23 @@ package turns
 
 import (
 	"context"
-	"crypto/rand"
+	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/scorerank/scorerank/internal/codec"
 	"github.com/scorerank/scorerank/store"
 )
 
 const (
-	turnKind store.Kind = "Turn"
 	// turnsFor is how long a target keeps to turns after the last sign of another writer.
-	turnsFor = time.Minute
-	// longestTurn is how long the first in the queue may stay before it is taken for dead.
-	longestTurn = 5 * time.Second
-	// glanceEvery is how often a busy lane that takes no turns looks for others who do.
-	glanceEvery = time.Second
-	callTimeout = 3 * time.Second
+	turnsFor = 10 * time.Second
+	// The first in the queue is taken for dead once it has stayed there for
+	// longestTurn, or its ticket is as old as oldestTicket.
+	longestTurn, oldestTicket = 5 * time.Second, time.Minute
+	// lookEvery is how often a busy lane that takes no turns looks for others who
+	// do. It might otherwise win every conflict, and starve them.
+	lookEvery   = time.Second
 	leastNotice = 5 * time.Millisecond
-	mostTickets = 100
 )
 
 // Sharing is what is known of the other writers of a target.
@@ -47,77 +46,63 @@ func (s *Sharing) active() bool { return time.Now().UnixNano() < s.until.Load() 
 
 // Turn is one lane's place among the instances. It belongs to the lane's goroutine.
 type Turn struct {
-	prefix  string
+	queue   queue
 	sharing *Sharing
 	held    bool
-	glanced time.Time
+	looked  time.Time
+	looking sync.WaitGroup
+	// wanted says that another instance was in the queue at the last look.
+	wanted atomic.Bool
 }
 
-type ticket struct {
-	name   string
-	moment int64 // In Unix nanoseconds.
+// New returns the turn of a lane at an instance. The lane is known by the parts of its name.
+func New(s *store.Store, instance string, sharing *Sharing, lane ...string) *Turn {
+	return &Turn{queue: queue{store: s, instance: instance, lane: lane}, sharing: sharing}
 }
 
-func (t ticket) before(other ticket) bool {
-	return t.moment < other.moment || t.moment == other.moment && t.name < other.name
-}
-
-// Turns takes and ends turns for one instance.
-type Turns struct {
-	store    *store.Store
-	instance string
-}
-
-// New returns the turns of a new instance.
-func New(s *store.Store) *Turns { return &Turns{store: s, instance: rand.Text()} }
-
-// For returns the turn of a lane, which it knows by the parts of its name.
-func (ts *Turns) For(sharing *Sharing, lane ...string) *Turn {
-	return &Turn{prefix: ts.store.Hash(append([]string{"turn"}, lane...)...), sharing: sharing}
-}
-
-// Probe makes a write that changes nothing, to see whether the store takes writes.
-func (ts *Turns) Probe(ctx context.Context) error { return ts.remove(ctx, "no such ticket") }
-
-// Take waits for the lane's turn, if the lane is shared. If the store fails it
-// goes ahead, and the transaction reports the failure.
-func (ts *Turns) Take(ctx context.Context, l *Turn) {
-	if l.held {
-		return
+// Take is called before each attempt at a transaction. It waits only if the lane
+// is shared, and keeps the turn from the last batch unless somebody wants it. If
+// the store fails it goes ahead, and the transaction reports the failure.
+func (t *Turn) Take(ctx context.Context) {
+	switch {
+	case !t.sharing.active():
+		if t.held {
+			t.End(ctx)
+		}
+	case !t.held || t.wanted.Load():
+		t.held = true
+		t.looking.Wait()
+		if own, err := t.enqueue(ctx); err == nil {
+			t.await(ctx, own)
+		}
 	}
-	if !l.sharing.active() {
-		ts.glance(ctx, l)
+	if t.looked.IsZero() {
+		t.looked = time.Now() // A lane that serves one batch and ends reads nothing.
 	}
-	if !l.sharing.active() {
-		return
-	}
-	l.held = true
-	if own, err := ts.enqueue(ctx, l); err == nil {
-		ts.await(ctx, l, own)
+	if t.held || time.Since(t.looked) > lookEvery {
+		t.looked = time.Now()
+		t.looking.Go(func() { _, _ = t.look(ctx) }) // Beside the transaction, which it does not delay.
 	}
 }
 
-// glance keeps a lane that wins all its conflicts from starving those that queue.
-func (ts *Turns) glance(ctx context.Context, l *Turn) {
-	if l.glanced.IsZero() {
-		l.glanced = time.Now()
-	} else if time.Since(l.glanced) > glanceEvery {
-		l.glanced = time.Now()
-		_, _ = ts.first(ctx, l)
+// End gives up the turn, if the lane has it.
+func (t *Turn) End(ctx context.Context) {
+	t.looking.Wait()
+	if t.held {
+		t.held = false
+		_ = t.queue.remove(ctx, t.queue.own()) // Otherwise the next in the queue removes it.
 	}
 }
 
-func (ts *Turns) enqueue(ctx context.Context, l *Turn) (own ticket, err error) {
+// enqueue goes to the back of the queue, which also gives up a turn that is held.
+func (t *Turn) enqueue(ctx context.Context) (own ticket, err error) {
 	const attempts = 3
-	own.name = l.prefix + ts.instance
 	for range attempts {
-		start, notice := time.Now(), l.sharing.notice.Load()
-		own.moment = start.Add(leastNotice).UnixNano() + notice
-		value := codec.NewWriter(10)
-		value.Int(own.moment)
-		err = ts.write(ctx, func(tx *store.Tx) { tx.Put(store.Record{Key: store.Key{Kind: turnKind, Name: own.name}, Value: value}) })
-		// The notice follows a slow write at once, and quick ones little by little.
-		l.sharing.notice.Store(min(max(2*int64(time.Since(start)), notice*3/4), int64(time.Second)))
+		start, notice := time.Now(), t.sharing.notice.Load()
+		own = ticket{t.queue.own(), start.Add(leastNotice).UnixNano() + notice}
+		err = t.queue.put(ctx, own)
+		// The notice grows at once after a slow write, and shrinks slowly after quick ones.
+		t.sharing.notice.Store(min(max(2*int64(time.Since(start)), notice*3/4), int64(time.Second)))
 		if err != nil || time.Now().UnixNano() < own.moment {
 			break
 		}
@@ -125,19 +110,19 @@ func (ts *Turns) enqueue(ctx context.Context, l *Turn) (own ticket, err error) {
 	return own, err
 }
 
-func (ts *Turns) await(ctx context.Context, l *Turn, own ticket) {
+func (t *Turn) await(ctx context.Context, own ticket) {
 	var ahead ticket
 	var since time.Time
 	for pause := time.Until(time.Unix(0, own.moment)); sleep(ctx, pause); {
-		first, err := ts.first(ctx, l)
+		first, err := t.look(ctx)
 		if err != nil || first.name == "" || !first.before(own) {
 			return
 		}
 		if first != ahead {
 			ahead, since = first, time.Now()
 		}
-		if time.Since(since) > longestTurn || time.Since(time.Unix(0, first.moment)) > turnsFor {
-			if ts.remove(ctx, first.name) != nil {
+		if time.Since(since) > longestTurn || time.Since(time.Unix(0, first.moment)) > oldestTicket {
+			if t.queue.remove(ctx, first.name) != nil {
 				return
 			}
 		}
@@ -145,46 +130,13 @@ func (ts *Turns) await(ctx context.Context, l *Turn, own ticket) {
 	}
 }
 
-// first returns the earliest ticket of the other instances, if there is one.
-func (ts *Turns) first(ctx context.Context, l *Turn) (first ticket, err error) {
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
-	defer cancel()
-	prefix := l.prefix
-	err = ts.store.View(ctx, func(snapshot *store.Snapshot) error {
-		rows, err := snapshot.Match(turnKind, nil, store.Prefix(prefix), mostTickets)
-		for _, row := range rows {
-			value := codec.NewReader(row.Value)
-			if t := (ticket{row.Name, value.Int()}); t.name != prefix+ts.instance && (first.name == "" || t.before(first)) {
-				first = t
-			}
-		}
-		return err
-	})
-	if first.name != "" {
-		l.sharing.Noticed()
+// look returns the earliest ticket of the other instances, and notes that there is one.
+func (t *Turn) look(ctx context.Context) (ticket, error) {
+	first, err := t.queue.first(ctx)
+	if t.wanted.Store(first.name != ""); first.name != "" {
+		t.sharing.Noticed()
 	}
 	return first, err
-}
-
-// End gives up the turn, if the lane has it.
-func (ts *Turns) End(ctx context.Context, l *Turn) {
-	if l.held {
-		l.held = false
-		_ = ts.remove(ctx, l.prefix+ts.instance) // Otherwise the next in the queue removes it.
-	}
-}
-
-func (ts *Turns) remove(ctx context.Context, name string) error {
-	return ts.write(ctx, func(tx *store.Tx) { tx.Delete(store.Key{Kind: turnKind, Name: name}) })
-}
-
-func (ts *Turns) write(ctx context.Context, change func(*store.Tx)) error {
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
-	defer cancel()
-	return ts.store.Update(ctx, func(tx *store.Tx) error {
-		change(tx)
-		return nil
-	})
 }
 
 // sleep says whether the whole pause passed before ctx ended.
