@@ -135,6 +135,68 @@ linters:
           deny:
             - *others
 
+        # The rooms of pipeline. Only its root knows the boards.
+        pipeline-message:
+          list-mode: lax
+          files: ["${base-path}/pipeline/internal/{message,guard}/**", "!$test"]
+          allow:
+            - github.com/scorerank/scorerank/api
+            - github.com/scorerank/scorerank/events$
+            - github.com/scorerank/scorerank/indexing$
+            - github.com/scorerank/scorerank/internal/ceheader
+            - github.com/scorerank/scorerank/pipeline/internal/guard
+          deny:
+            - *others
+        pipeline-transport:
+          list-mode: lax
+          files: ["${base-path}/pipeline/internal/{broker,intake}/**", "!$test"]
+          allow:
+            - github.com/scorerank/scorerank/api
+            - github.com/scorerank/scorerank/events
+            - github.com/scorerank/scorerank/pipeline/internal/intake
+            - github.com/scorerank/scorerank/pipeline/internal/message
+            - github.com/scorerank/scorerank/store$
+          deny:
+            - *others
+        pipeline-leaves:
+          list-mode: lax
+          files: ["${base-path}/pipeline/internal/{counters,metrics,turns}/**", "!$test"]
+          allow:
+            - github.com/scorerank/scorerank/api
+            - github.com/scorerank/scorerank/events$
+            - github.com/scorerank/scorerank/internal/
+            - github.com/scorerank/scorerank/sharded
+            - github.com/scorerank/scorerank/store$
+          deny:
+            - *others
+        pipeline-letters:
+          list-mode: lax
+          files: ["${base-path}/pipeline/internal/letters/**", "!$test"]
+          allow:
+            - github.com/scorerank/scorerank/api
+            - github.com/scorerank/scorerank/events$
+            - github.com/scorerank/scorerank/internal/
+            - github.com/scorerank/scorerank/pipeline/internal/guard
+            - github.com/scorerank/scorerank/pipeline/internal/intake
+            - github.com/scorerank/scorerank/pipeline/internal/message
+            - github.com/scorerank/scorerank/store$
+          deny:
+            - *others
+        pipeline-lanes:
+          list-mode: lax
+          files: ["${base-path}/pipeline/internal/lanes/**", "!$test"]
+          allow:
+            - github.com/scorerank/scorerank/api
+            - github.com/scorerank/scorerank/events$
+            - github.com/scorerank/scorerank/pipeline/internal/guard
+            - github.com/scorerank/scorerank/pipeline/internal/intake
+            - github.com/scorerank/scorerank/pipeline/internal/message
+            - github.com/scorerank/scorerank/pipeline/internal/metrics
+            - github.com/scorerank/scorerank/pipeline/internal/turns
+            - github.com/scorerank/scorerank/store$
+          deny:
+            - *others
+
         # The rooms of leaderboard. The rule above bounds what they take from outside it.
         uses:
           list-mode: lax

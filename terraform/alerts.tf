@@ -1,10 +1,10 @@
-# Each alert's key is its heading in docs/operating.md.
+# Each alert's key, up to any colon, is its heading in docs/operating.md.
 locals {
   channels = concat(var.alerts.channels, [for channel in google_monitoring_notification_channel.email : channel.name])
 
-  subscription_alerts = {
+  subscription_alerts = merge(local.entity_alerts, {
     "Backlog age" = {
-      subscription = google_pubsub_subscription.worker.name
+      subscription = jsonencode(google_pubsub_subscription.worker.name)
       metric       = "oldest_unacked_message_age"
       aligner      = "ALIGN_MAX"
       above        = var.alerts.backlog_seconds
@@ -13,7 +13,7 @@ locals {
       meaning      = "Events wait too long for a worker, so ranks are stale. Nothing is lost yet."
     }
     "Deliveries failing" = {
-      subscription = google_pubsub_subscription.worker.name
+      subscription = jsonencode(google_pubsub_subscription.worker.name)
       metric       = "dead_letter_message_count"
       aligner      = "ALIGN_SUM"
       above        = 0
@@ -22,7 +22,7 @@ locals {
       meaning      = "Pub/Sub moved events to the dead-letter topic. Workers apply them from there once they can."
     }
     "Dead-letter topic stuck" = {
-      subscription = google_pubsub_subscription.dead.name
+      subscription = jsonencode(google_pubsub_subscription.dead.name)
       metric       = "oldest_unacked_message_age"
       aligner      = "ALIGN_MAX"
       above        = 3600
@@ -30,7 +30,21 @@ locals {
       severity     = "CRITICAL"
       meaning      = "Events have waited an hour in the dead-letter topic. Pub/Sub drops them after 31 days."
     }
-  }
+  })
+
+  entity_alerts = { for label, trigger in google_eventarc_trigger.entity : "Entity backlog: ${label}" => {
+    # Eventarc makes the subscription. Where a trigger does not report it, its name is told by how it begins.
+    subscription = try(
+      jsonencode(basename(trigger.transport[0].pubsub[0].subscription)),
+      "starts_with(\"eventarc-${trigger.location}-${trigger.name}-\")",
+    )
+    metric   = "oldest_unacked_message_age"
+    aligner  = "ALIGN_MAX"
+    above    = 3600
+    lasting  = "300s"
+    severity = "CRITICAL"
+    meaning  = "Changes to entities have waited an hour for a worker. Eventarc drops them after 24 hours."
+  } }
 
   # Request logs are left out: a 5xx is logged as an error, and has its own alert.
   process_logs = join(" AND ", [
@@ -80,9 +94,9 @@ resource "google_monitoring_alert_policy" "subscription" {
   notification_channels = local.channels
 
   conditions {
-    display_name = each.key
+    display_name = split(":", each.key)[0]
     condition_threshold {
-      filter          = "resource.type = \"pubsub_subscription\" AND resource.labels.subscription_id = \"${each.value.subscription}\" AND metric.type = \"pubsub.googleapis.com/subscription/${each.value.metric}\""
+      filter          = "resource.type = \"pubsub_subscription\" AND resource.labels.subscription_id = ${each.value.subscription} AND metric.type = \"pubsub.googleapis.com/subscription/${each.value.metric}\""
       comparison      = "COMPARISON_GT"
       threshold_value = each.value.above
       duration        = each.value.lasting
@@ -96,7 +110,7 @@ resource "google_monitoring_alert_policy" "subscription" {
     auto_close = "1800s"
   }
   documentation {
-    content = "${each.value.meaning} See \"${each.key}\" in scorerank's docs/operating.md."
+    content = "${each.value.meaning} See \"${split(":", each.key)[0]}\" in scorerank's docs/operating.md."
   }
 }
 

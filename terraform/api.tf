@@ -29,7 +29,7 @@ resource "google_cloud_run_v2_service" "api" {
   template {
     service_account                  = google_service_account.part["api"].email
     max_instance_request_concurrency = 250
-    # Watches and exports are long requests.
+    # An export is a long request.
     timeout = "3600s"
 
     containers {
@@ -37,6 +37,7 @@ resource "google_cloud_run_v2_service" "api" {
       args  = ["serve"]
 
       ports {
+        name           = local.protocol
         container_port = local.port
       }
       resources {

@@ -9,14 +9,22 @@ locals {
   port           = 8080
   letter_message = "dead letter stored"
 
-  common_env = {
+  # Only over HTTP/2 does Cloud Run tell a container that a watcher has left. It
+  # also lifts the limit of 800 requests a second for each instance.
+  protocol = "h2c"
+
+  counter_env = var.counter_history == null ? {} : {
+    SCORERANK_COUNTER_HISTORY = var.counter_history
+  }
+
+  common_env = merge(local.counter_env, {
     SCORERANK_PROJECT      = var.project
     SCORERANK_DATABASE     = local.database
     SCORERANK_TOPIC        = google_pubsub_topic.events.name
     SCORERANK_SEALED_TOPIC = google_pubsub_topic.sealed.name
     SCORERANK_LISTEN       = "0.0.0.0:${local.port}"
     SCORERANK_LOG_FORMAT   = "json"
-  }
+  })
 
   cors_env = length(var.api.cors_origins) == 0 ? {} : {
     SCORERANK_CORS_ORIGIN = join(",", var.api.cors_origins)

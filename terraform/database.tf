@@ -19,6 +19,15 @@ locals {
   database = coalesce(var.restored_database, google_firestore_database.this.name)
 }
 
+# A database that is new can refuse a TTL policy. The policy therefore waits, and
+# comes after the api, so that all else is serving even if it fails.
+resource "time_sleep" "database_settles" {
+  count = var.ttl_policy ? 1 : 0
+
+  create_duration = "300s"
+  triggers        = { database = local.database }
+}
+
 resource "google_firestore_field" "letter_expiry" {
   count = var.ttl_policy ? 1 : 0
 
@@ -35,6 +44,8 @@ resource "google_firestore_field" "letter_expiry" {
   lifecycle {
     ignore_changes = [index_config]
   }
+
+  depends_on = [time_sleep.database_settles, google_cloud_run_v2_service.api]
 }
 
 resource "google_firestore_backup_schedule" "daily" {

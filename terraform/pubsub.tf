@@ -23,8 +23,9 @@ resource "google_pubsub_topic" "sealed" {
 }
 
 locals {
-  # It is also how long Pub/Sub waits for a push to be answered.
-  ack_seconds       = 60
+  # How long a killed worker's messages wait for another, and the least that
+  # Pub/Sub allows. A push that takes longer comes again, as a duplicate.
+  ack_seconds       = 10
   longest_retention = "${31 * 86400}s"
   push_targets      = local.push ? google_cloud_run_v2_service.worker[*].uri : []
 }
@@ -46,7 +47,7 @@ resource "google_pubsub_subscription" "worker" {
   }
   retry_policy {
     minimum_backoff = "1s"
-    maximum_backoff = "60s"
+    maximum_backoff = "10s"
   }
   dead_letter_policy {
     dead_letter_topic     = google_pubsub_topic.dead.id
@@ -82,7 +83,7 @@ resource "google_pubsub_subscription" "dead" {
   }
   retry_policy {
     minimum_backoff = "10s"
-    maximum_backoff = "600s"
+    maximum_backoff = "60s"
   }
   dynamic "push_config" {
     for_each = local.push_targets

@@ -206,6 +206,17 @@ variable "deletion_protection" {
   default     = true
 }
 
+variable "counter_history" {
+  description = "How long each counter event is remembered, such as 30d, and so how old one may be. By default, for good."
+  type        = string
+  default     = null
+
+  validation {
+    condition     = var.counter_history == null || can(regex("^[1-9][0-9]{0,3}[mhd]$", var.counter_history))
+    error_message = "counter_history must be up to 9999 minutes, hours or days, such as 12h or 30d."
+  }
+}
+
 variable "ttl_policy" {
   description = "Whether Datastore removes expired dead letters by a TTL policy. Maintenance removes them too."
   type        = bool

@@ -35,6 +35,7 @@ resource "google_cloud_run_v2_service" "worker" {
       args  = ["serve"]
 
       ports {
+        name           = local.protocol
         container_port = local.port
       }
       resources {
