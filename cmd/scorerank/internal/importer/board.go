@@ -135,7 +135,7 @@ func (j *job) noteUnfedTables(scores *scoreColumns) {
 	switch {
 	case closes && !j.timed():
 		j.observer.Note("the rows have no time, so they count in the periods that are open now; if they are older totals, --at gives them an earlier time")
-	case closes && !j.Backfill:
+	case closes && j.time.present() && !j.Backfill:
 		j.observer.Note("rows do not count in periods that have closed; --backfill lets them")
 	}
 }

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
+	"time"
 )
 
 // planBoard fits the config of a missing board to the file.
@@ -19,6 +21,16 @@ func (j *job) planBoard(scores *scoreColumns) {
 		config.Tiebreak = cmp.Or(config.Tiebreak, config.Order)
 	}
 	j.boardToCreate, j.newBoard = config, true
+}
+
+// surelyLate reports a time that lies further back than any of a new board's
+// periods lasts. The server judges the rest.
+func surelyLate(periods []string, when time.Time) bool {
+	daysWithMargin := map[string]int{"daily": 2, "weekly": 8, "monthly": 32, "yearly": 367}
+	return !when.IsZero() && len(periods) > 0 && !slices.ContainsFunc(periods, func(kind string) bool {
+		days, ends := daysWithMargin[kind]
+		return !ends || when.After(time.Now().AddDate(0, 0, -days))
+	})
 }
 
 // createBoard creates the planned board, if there is one still to create.

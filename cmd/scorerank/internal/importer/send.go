@@ -21,6 +21,8 @@ const BatchRows = 2000
 // batchBytes bounds the text of a batch of long rows.
 const batchBytes = 2 << 20
 
+var errLate = errors.New("late: no open period holds its time; --backfill lets it count in closed ones")
+
 // batch is a run of rows, and the events of those that have no fault.
 type batch struct {
 	rows   []rowReport
@@ -157,6 +159,9 @@ func (j *job) event(row tabular.Row, number int) (event events.Event, err error)
 	if malformed, ok := errors.AsType[*events.FieldError](event.Validate()); ok {
 		return event, fmt.Errorf("%s %s", strings.TrimPrefix(malformed.Field, "data."), malformed.Problem)
 	}
+	if j.newBoard && !j.Backfill && surelyLate(j.NewBoard.Periods, event.Time) {
+		return event, errLate
+	}
 	if j.DryRun || j.newBoard {
 		delivery := events.Delivery{Event: event, Published: time.Now()}
 		return event, cmp.Or(delivery.CheckTime(), j.target.foresee(event.Data))
@@ -183,7 +188,7 @@ func (j *job) apply(ctx context.Context, b batch, summary *Summary) error {
 				}
 				row.fault = errors.New(result.Reason)
 			case events.Late:
-				row.fault = errors.New("late: no open period holds its time; --backfill lets it count in closed ones")
+				row.fault = errLate
 			default:
 				summary.Outcomes[result.Outcome]++
 			}
