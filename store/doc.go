@@ -4,7 +4,10 @@
 // A [Store] wraps a [Driver]: cloudstore for Datastore, embedded for Pebble.
 // [Store.View] reads one snapshot and [Store.Update] makes one attempt at a
 // serializable transaction. As on Datastore, a transaction never sees its own
-// writes. Datastore's limits are checked here, once, for both drivers.
+// writes. Datastore's limits are checked here, once, for every driver.
+//
+// On a store that is far away, time is round trips. [Snapshot.GetMany],
+// [Snapshot.Each] and [Snapshot.Together] make one of many reads.
 //
 // Names and orders are arbitrary bytes held in strings, and compare bytewise.
 // Values that a read returns may be shared, and must not be changed. Neither

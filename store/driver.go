@@ -18,7 +18,8 @@ type Driver interface {
 	Close() error
 }
 
-// Reader reads one snapshot, for one goroutine, until its View or Update returns.
+// Reader reads one snapshot, for one goroutine, until its View or Update
+// returns. It may also be a [FarReader], a [Skipper] or a [Reclaimer].
 type Reader interface {
 	// Get returns the value of each key, or nil. Keys may repeat.
 	Get(keys []Key) ([][]byte, error)

@@ -21,7 +21,7 @@ var (
 	ErrInvalid = errors.New("invalid store request")
 )
 
-// Limits that both drivers share. They follow from Datastore's.
+// Limits that all drivers share. They follow from Datastore's.
 const (
 	// MaxName leaves room for the text encoding of a 1,500-byte key name.
 	MaxName = 1125

@@ -126,3 +126,38 @@ func TestTheProxyServesOtherProcessesAndDefersKeys(t *testing.T) {
 	response, err := pb.NewDatastoreClient(proxy).Lookup(t.Context(), request)
 	expect(t, "missing and deferred", [2]int{emulator.MaxResults, 5})([2]int{len(response.GetMissing()), len(response.GetDeferred())}, err)
 }
+
+func TestAScriptKeepsReadsSideBySideAndOffsets(t *testing.T) {
+	driver, proxy := storetest.FarDriver(t, emulator.Distance{})
+	s := storetest.Open(t, storetest.NewScript(driver))
+	fill(t, s, numbered(400))
+	var err error
+	trips := proxy.Count(func() {
+		err = s.Update(t.Context(), func(tx *store.Tx) error {
+			return tx.Together(getA, func(s *store.Snapshot) error {
+				_, err := s.OrderAt(kind, everything, 399)
+				return err
+			})
+		})
+	})
+	expect(t, "rounds", 3)(trips.Rounds, err)
+}
+
+func TestACountEndsWhileACommitWaitsForALock(t *testing.T) {
+	driver, proxy := storetest.FarDriver(t, emulator.Distance{})
+	s := storetest.Open(t, driver)
+	trips := proxy.Count(func() {
+		var writer func() error
+		err := s.Transact(t.Context(), func(tx *store.Tx) error {
+			if err := getA(tx.Snapshot); err != nil || writer != nil {
+				return err
+			}
+			writer = storetest.Go(t, func() error {
+				return s.Transact(t.Context(), func(tx *store.Tx) error { tx.Put(record("a", "v", "")); return nil })
+			})
+			return times(2, getA)(tx.Snapshot)
+		})
+		expect(t, "both commit", true)(true, errors.Join(err, writer()))
+	})
+	expect(t, "the reader's locked rounds", 4)(trips.Locked, nil)
+}

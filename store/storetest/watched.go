@@ -7,7 +7,7 @@ import (
 )
 
 // watch returns a reader that calls before with the kinds of each read, and
-// fails the read if that fails. It is far away if reader is.
+// fails the read if that fails. It passes on all that reader offers.
 func watch(reader store.Reader, before func(...store.Kind) error) store.Reader {
 	w := watched{reader, before}
 	if far, isFar := reader.(store.FarReader); isFar {
@@ -79,4 +79,16 @@ func (w watched) OrderAt(kind store.Kind, orders store.Range, position int) (str
 		return "", err
 	}
 	return store.OrderAt(w.reader, kind, orders, position)
+}
+
+func (w watched) Frees() {
+	if reclaimer, reclaims := w.reader.(store.Reclaimer); reclaims {
+		reclaimer.Frees()
+	}
+}
+
+func (w watched) Shred() {
+	if reclaimer, reclaims := w.reader.(store.Reclaimer); reclaims {
+		reclaimer.Shred()
+	}
 }
