@@ -197,6 +197,17 @@ linters:
           deny:
             - *others
 
+        # The rooms of the embedded driver. Only the driver itself brings them together.
+        embedded:
+          list-mode: lax
+          files: ["${base-path}/store/embedded/internal/**", "!$test"]
+          allow:
+            - github.com/scorerank/scorerank/internal/codec
+            - github.com/scorerank/scorerank/store$
+            - github.com/scorerank/scorerank/store/embedded/internal/kv
+          deny:
+            - *others
+
         # The rooms of leaderboard. The rule above bounds what they take from outside it.
         uses:
           list-mode: lax

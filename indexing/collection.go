@@ -21,6 +21,7 @@ type Collection struct {
 
 	def    definition
 	stored []byte
+	now    func() time.Time
 }
 
 // definition is the stored form of a collection. Every transaction that writes
@@ -30,6 +31,9 @@ type definition struct {
 	Incarnation []byte `json:"incarnation"`
 	// Since is when the last collection of the same name was deleted.
 	Since time.Time `json:"since,omitzero"`
+	// HistoryFloor is where the history began when the schema last changed. Older
+	// receipts may be gone, so a longer history cannot reach back past it.
+	HistoryFloor time.Time `json:"history_floor,omitzero"`
 	// Shards is the most that the total has ever had.
 	Shards int `json:"shards"`
 	// Live answers searches. Next, if set, is being built to replace it.
@@ -96,6 +100,9 @@ func (c *Collection) Check(d *events.Delivery) error {
 	if d.Published.Before(c.def.Since) {
 		return invalid("the event was published before an earlier collection %q was deleted", c.Name)
 	}
+	if err := c.checkHistory(d); err != nil {
+		return err
+	}
 	switch data := d.Data.(type) {
 	case events.EntityWritten:
 		return c.def.newest().index.Check(data.Fields)
@@ -108,7 +115,7 @@ func (c *Collection) Check(d *events.Delivery) error {
 func (c *Collection) describe(snapshot *store.Snapshot) (api.Collection, error) {
 	total, err := c.def.total().Value(snapshot)
 	if err != nil {
-		return api.Collection{}, err
+		return api.Collection{}, fmt.Errorf("reading the total of collection %q: %w", c.Name, err)
 	}
 	described := api.Collection{Name: c.Name, Total: total.Int64()}
 	if c.def.Next != nil {

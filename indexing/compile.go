@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/scorerank/scorerank/events"
+	"github.com/scorerank/scorerank/internal/duration"
 	"github.com/scorerank/scorerank/store"
 )
 
@@ -45,6 +46,7 @@ func Compile(schema Schema, analyzers Analyzers) (*Index, error) {
 	if schema.Shards < 0 || schema.Shards > maxShards {
 		c.fault("shards", "must be 1 to %d", maxShards)
 	}
+	c.addHistory(schema.History)
 	if len(schema.Kind) > store.MaxIndexed {
 		c.fault("kind", "has over %d bytes", store.MaxIndexed)
 	}
@@ -105,6 +107,9 @@ func (c *compiler) addField(name string, declared Field) {
 	} else if c.atMost(where+".values", len(f.Values), maxValues) && hasRepeats(f.Values) {
 		c.fault(where+".values", "a value is listed twice")
 	}
+	if f.Fold && f.Type != Text {
+		c.fault(where+".fold", "only text is folded")
+	}
 	c.addAnalyzer(where+".analyzer", f)
 	c.addSteps(where+".steps", f)
 }
@@ -145,6 +150,18 @@ func (c *compiler) addSteps(where string, f *field) {
 		default:
 			f.steps = append(f.steps, step)
 		}
+	}
+}
+
+func (c *compiler) addHistory(text string) {
+	if text == "" {
+		return
+	}
+	var err error
+	if c.history, err = duration.Parse(text); err != nil {
+		c.fault("history", "%v", err)
+	} else if c.history == 0 {
+		c.fault("history", "must be above zero; leave it out to keep everything")
 	}
 }
 

@@ -75,9 +75,9 @@ func (s *Service) PutCollectionIf(ctx context.Context, name string, schema Schem
 		}
 		held = true
 		if c == nil {
-			return create(tx, name, schema)
+			return errors.Join(create(tx, name, schema), scheduleExpiry(tx, name, schema, s.now()))
 		}
-		return s.change(tx, c, schema)
+		return errors.Join(s.change(tx, c, schema), scheduleExpiry(tx, name, schema, s.now()))
 	})
 	if err != nil {
 		return api.Collection{}, err
@@ -107,13 +107,13 @@ func sameSchema(a, b Schema) bool {
 
 // sameRows says whether two schemas give every document the same index rows.
 func sameRows(a, b Schema) bool {
-	a.Kind, a.Shards = b.Kind, b.Shards
+	a.Kind, a.Shards, a.History = b.Kind, b.Shards, b.History
 	return sameSchema(a, b)
 }
 
 func (s *Service) change(tx *store.Tx, c *Collection, schema Schema) error {
 	def := c.def
-	def.Shards = max(def.Shards, schema.Shards)
+	def.Shards, def.HistoryFloor = max(def.Shards, schema.Shards), c.historyStart().UTC()
 	switch {
 	case def.Next != nil && sameRows(def.Next.Schema, schema):
 		def.Next = &generation{ID: def.Next.ID, Schema: schema}
@@ -131,7 +131,7 @@ func (s *Service) abandonBuild(tx *store.Tx, name string, def *definition) error
 		return nil
 	}
 	def.Next = nil
-	return errors.Join(builds.Put(tx, tasks.Task[build]{Name: name, Done: true}), s.discard(tx, rowKind, abandoned.ID))
+	return errors.Join(builds.Put(tx, tasks.Task[build]{Name: name, Done: true}), s.upkeep.discard(tx, rowKind, abandoned.ID))
 }
 
 // startBuild switches at once if there is nothing to index.
@@ -145,15 +145,9 @@ func (s *Service) startBuild(tx *store.Tx, name string, def definition, schema S
 	}
 	def.Next = &generation{ID: newID(), Schema: schema}
 	if len(anyDocument) == 0 {
-		return s.finishBuild(tx, name, def)
+		return s.upkeep.finishBuild(tx, name, def)
 	}
 	return errors.Join(builds.Put(tx, tasks.Task[build]{Name: name, Due: s.now()}), def.put(tx, name))
-}
-
-func (s *Service) finishBuild(tx *store.Tx, name string, def definition) error {
-	replaced := def.Live
-	def.Live, def.Next = def.Next, nil
-	return errors.Join(s.discard(tx, rowKind, replaced.ID), def.put(tx, name))
 }
 
 // Reindex starts to build a collection's index anew, unless that is under way,
@@ -199,10 +193,11 @@ func (s *Service) DeleteCollectionIf(ctx context.Context, name string, holds fun
 		}
 		def := c.def
 		deleting = def.Incarnation
+		tx.Frees()
 		tx.Delete(store.Key{Kind: collectionKind, Name: name})
 		tx.Put(store.Record{Key: store.Key{Kind: deletionKind, Name: name}, Value: s.now().UTC().AppendFormat(nil, time.RFC3339Nano)})
 		def.total().Delete(tx)
-		return errors.Join(s.abandonBuild(tx, name, &def), s.discard(tx, rowKind, def.Live.ID),
-			s.discard(tx, documentKind, def.Incarnation), s.discard(tx, receiptKind, def.Incarnation))
+		return errors.Join(s.abandonBuild(tx, name, &def), s.upkeep.discard(tx, rowKind, def.Live.ID),
+			s.upkeep.discard(tx, documentKind, def.Incarnation), s.upkeep.discard(tx, receiptKind, def.Incarnation))
 	})
 }

@@ -9,5 +9,5 @@
 // A [Service] keeps collections of documents in a store on top of that, with
 // versions, sorted pages, totals, and schema changes that need no downtime.
 //
-// [NameTokens] and [NameQuery] are a leaner index, for players' names.
+// [FoldedNameTokens] and [FoldedNameQuery] are a leaner index, for players' names.
 package indexing

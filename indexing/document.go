@@ -90,7 +90,7 @@ func decodeDocument(stored []byte) (*document, error) {
 		d.fields[name] = json.RawMessage(r.Bytes())
 	}
 	if err := r.Err(); err != nil {
-		return nil, fmt.Errorf("document: %w", err)
+		return nil, fmt.Errorf("decoding a document: %w", err)
 	}
 	return d, nil
 }

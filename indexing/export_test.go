@@ -1,7 +1,7 @@
 package indexing
 
 // SetStepSize lets a test spread a small reindex over many steps.
-func (s *Service) SetStepSize(records int) { s.perStep = records }
+func (s *Service) SetStepSize(records int) { s.upkeep.perStep = records }
 
 // The limits that the tests go up to.
 const (

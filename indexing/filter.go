@@ -23,7 +23,7 @@ const (
 type filter struct {
 	field    *field
 	operator Operator
-	// operands has one value, but for in. Text has a pattern instead.
+	// operands has one value, but for in, where they are sorted. Text has a pattern instead.
 	operands []value
 	pattern  pattern
 }
@@ -91,7 +91,7 @@ func newFilter(f *field, operator Operator, operands []string) (filter, error) {
 		case f.Type == Text && operand == "":
 			return filter{}, invalid("give at least one character, or leave the filter out")
 		case f.Type == Text:
-			result.pattern = newPattern(operator, operand, f.analyzer)
+			result.pattern = newPattern(operator, operand, f)
 			return result, nil
 		}
 		v, err := parseValue(f.Type, operand)
@@ -100,16 +100,19 @@ func newFilter(f *field, operator Operator, operands []string) (filter, error) {
 		}
 		result.operands = append(result.operands, v)
 	}
+	slices.SortFunc(result.operands, byText)
 	return result, nil
 }
 
-// matches takes the values that a document has for the filter's field.
-func (f *filter) matches(values []value) bool {
+func byText(a, b value) int { return strings.Compare(a.text, b.text) }
+
+// matches takes the values that a document has for the filter's field, and their text.
+func (f *filter) matches(values []value, text *passage) bool {
 	switch {
 	case values == nil:
 		return false
 	case f.field.Type == Text:
-		return f.pattern.matches(values[0].text)
+		return f.pattern.matches(text)
 	}
 	switch f.operator {
 	case Lt:
@@ -121,15 +124,41 @@ func (f *filter) matches(values []value) bool {
 	case Gte:
 		return values[0].key >= f.operands[0].key
 	}
-	held := slices.ContainsFunc(values, func(v value) bool { return slices.Contains(f.operands, v) })
+	held := slices.ContainsFunc(values, func(v value) bool {
+		_, found := slices.BinarySearchFunc(f.operands, v, byText)
+		return found
+	})
 	return held != (f.operator == Ne)
 }
 
+// matchAll reads a field once for the filters on it, which are next to each other.
 func matchAll(filters []filter, fields Fields) bool {
+	var values []value
+	var text passage
 	for i := range filters {
-		if !filters[i].matches(filters[i].field.values(fields)) {
+		f := filters[i].field
+		if i == 0 || f != filters[i-1].field {
+			if values = f.values(fields); values != nil && f.Type == Text {
+				text = newPassage(values[0].text, f.Fold)
+			}
+		}
+		if !filters[i].matches(values, &text) {
 			return false
 		}
 	}
 	return true
+}
+
+// workOf is the most that matchAll may cost, in bytes compared.
+func workOf(filters []filter, fields Fields) (work int) {
+	const perAnalysedByte = 64
+	var analysed *field
+	for i := range filters {
+		f := filters[i].field
+		work += len(fields[f.name]) + workOf(f.condition, fields)
+		if filters[i].pattern.analyzer != nil && f != analysed {
+			work, analysed = work+perAnalysedByte*len(fields[f.name]), f
+		}
+	}
+	return work
 }

@@ -51,7 +51,9 @@ func (f *field) edges(match Operator, text string) []string {
 	return tokens
 }
 
-func (f *field) appendTextTokens(tokens []string, text string) []string {
+func (f *field) appendTextTokens(tokens []string, written string) []string {
+	p := newPassage(written, f.Fold)
+	text := p.text
 	tokens = slices.Grow(tokens, 3*len(text))
 	for _, match := range f.Match {
 		switch match {
@@ -65,11 +67,11 @@ func (f *field) appendTextTokens(tokens []string, text string) []string {
 		case Prefix, Suffix:
 			tokens = append(tokens, f.edges(match, text)...)
 		case WordPrefix:
-			for _, run := range runs(text) {
+			for _, run := range p.words(nil) {
 				tokens = append(tokens, f.edges(match, run)...)
 			}
 		case Words:
-			for _, word := range words(text, f.analyzer) {
+			for _, word := range p.words(f.analyzer) {
 				tokens = append(tokens, f.token(markWord, word))
 			}
 		case Eq:

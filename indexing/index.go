@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strconv"
+	"time"
 )
 
 // Fields are the fields of a document, each as JSON.
@@ -18,6 +19,8 @@ type Index struct {
 	// orders is never empty: without a declared sort it has the zero order.
 	orders    []order
 	maxTokens int
+	// history is zero where receipts are kept for good.
+	history time.Duration
 	// buckets is the number of coarse tokens of each class that has them.
 	buckets [classes]uint32
 }
@@ -71,6 +74,14 @@ func (ix *Index) sameDeclared(a, b Fields) bool {
 		}
 	}
 	return true
+}
+
+// declaredBytes is the size of the fields that give a document its tokens.
+func (ix *Index) declaredBytes(fields Fields) (size int) {
+	for _, f := range ix.ordered {
+		size += len(fields[f.name])
+	}
+	return size
 }
 
 // FieldsOf returns the fields of a struct or a map, as encoding/json writes them.

@@ -1,9 +1,11 @@
 package indexing
 
 import (
+	"cmp"
 	"context"
 	"encoding/hex"
 	"errors"
+	"time"
 
 	"github.com/scorerank/scorerank/internal/tasks"
 	"github.com/scorerank/scorerank/store"
@@ -44,33 +46,48 @@ var (
 	purges = tasks.Queue[purge]{Name: "collection purge"}
 )
 
-// Maintain does one bounded round of reindexing and of freeing what was deleted
-// or replaced. It says whether more is due.
-func (s *Service) Maintain(ctx context.Context) (more bool, err error) {
-	switched := false
-	building, buildErr := builds.Run(ctx, s.store, s.now(), func(tx *store.Tx, task *tasks.Task[build]) error {
-		err := s.buildStep(tx, task)
-		switched = switched || task.Done
-		return err
-	})
-	purging, purgeErr := purges.Run(ctx, s.store, s.now(), s.purgeStep)
-	return building || purging || switched, errors.Join(buildErr, purgeErr)
+// upkeep does the background work of collections.
+type upkeep struct {
+	*catalog
+	// perStep is the most records that one step of a build or a purge takes on.
+	perStep int
 }
 
-// Pending returns the number of background tasks that are due.
-func (s *Service) Pending(ctx context.Context) (pending int64, err error) {
-	err = s.view(ctx, func(snapshot *store.Snapshot) error {
-		building, buildErr := builds.Pending(snapshot, s.now())
-		purging, purgeErr := purges.Pending(snapshot, s.now())
-		pending = building + purging
-		return errors.Join(buildErr, purgeErr)
+func (s *upkeep) round(ctx context.Context) (more bool, err error) {
+	switched := false
+	building, buildErr := builds.Each(ctx, s.store, s.now(), func(name string) (more bool, err error) {
+		tokens := newTokenizer()
+		err = tokens.run(ctx, func() (err error) {
+			more, err = builds.Step(ctx, s.store, name, s.now(), func(tx *store.Tx, task *tasks.Task[build]) error {
+				err := s.buildStep(tx, task, tokens)
+				switched = switched || task.Done
+				return cmp.Or(err, tokens.check())
+			})
+			return err
+		})
+		return more, err
 	})
-	return pending, err
+	purging, purgeErr := purges.Run(ctx, s.store, s.now(), s.purgeStep)
+	expiring, expiryErr := expiries.Run(ctx, s.store, s.now(), s.expiryStep)
+	return building || purging || expiring || switched, errors.Join(buildErr, purgeErr, expiryErr)
+}
+
+func (s *upkeep) pending(ctx context.Context) (int64, error) {
+	queues := [...]func(*store.Snapshot, time.Time) (int64, error){builds.Pending, purges.Pending, expiries.Pending}
+	var due [len(queues)]int64
+	err := s.view(ctx, func(snapshot *store.Snapshot) error {
+		return snapshot.Each(len(queues), func(i int, snapshot *store.Snapshot) (err error) {
+			due[i], err = queues[i](snapshot, s.now())
+			return err
+		})
+	})
+	return due[0] + due[1] + due[2], err
 }
 
 // buildStep indexes the next few documents. Writers keep both generations
 // current meanwhile, so the new one is complete when the scan ends.
-func (s *Service) buildStep(tx *store.Tx, task *tasks.Task[build]) error {
+func (s *upkeep) buildStep(tx *store.Tx, task *tasks.Task[build], tokens *tokenizer) error {
+	const mostText = 1 << 20
 	c, err := s.load(tx.Snapshot, task.Name)
 	if task.Done = isNotFound(err) || err == nil && c.def.Next == nil; task.Done {
 		return nil
@@ -83,15 +100,16 @@ func (s *Service) buildStep(tx *store.Tx, task *tasks.Task[build]) error {
 		return err
 	}
 	var budget stepBudget
+	text := 0
 	for _, record := range stored {
-		if budget.spent() {
+		if budget.spent() || text > mostText {
 			return nil
 		}
 		d, err := decodeDocument(record.Value)
 		if err != nil {
 			return err
 		}
-		for _, row := range c.def.Next.rows(hashOf(record.Name), d) {
+		for _, row := range c.def.Next.rows(hashOf(record.Name), d, tokens) {
 			tx.Put(row)
 			budget.spend(row)
 		}
@@ -99,6 +117,7 @@ func (s *Service) buildStep(tx *store.Tx, task *tasks.Task[build]) error {
 		task.State.Pace++
 		if d.exists() {
 			task.State.Indexed++
+			text += c.def.Next.index.declaredBytes(d.fields)
 		}
 	}
 	if task.Done = len(stored) < fetch; task.Done {
@@ -107,13 +126,19 @@ func (s *Service) buildStep(tx *store.Tx, task *tasks.Task[build]) error {
 	return nil
 }
 
+func (s *upkeep) finishBuild(tx *store.Tx, name string, def definition) error {
+	replaced := def.Live
+	def.Live, def.Next = def.Next, nil
+	return errors.Join(s.discard(tx, rowKind, replaced.ID), def.put(tx, name))
+}
+
 // discard schedules the deletion of records that nothing refers to any more.
-func (s *Service) discard(tx *store.Tx, kind store.Kind, prefix []byte) error {
+func (s *upkeep) discard(tx *store.Tx, kind store.Kind, prefix []byte) error {
 	name := string(kind) + " " + hex.EncodeToString(prefix)
 	return purges.Put(tx, tasks.Task[purge]{Name: name, Due: s.now(), State: purge{Kind: kind, Prefix: prefix}})
 }
 
-func (s *Service) purgeStep(tx *store.Tx, task *tasks.Task[purge]) error {
+func (s *upkeep) purgeStep(tx *store.Tx, task *tasks.Task[purge]) error {
 	state := &task.State
 	fetch := state.Pace.restart(s.perStep)
 	records, err := tx.Records(state.Kind, store.Prefix(string(state.Prefix)).After(string(state.After)), fetch)

@@ -1,75 +1,75 @@
 package indexing
 
-import "github.com/scorerank/scorerank/store"
+import (
+	"fmt"
+	"slices"
 
-// maxFetch is the most rows or documents that a search asks for at once.
-const maxFetch = 128
+	"github.com/scorerank/scorerank/store"
+)
 
 // merge yields, in order and once each, the names of the rows that have all the
 // tokens of any alternative.
 type merge struct {
 	snapshot *store.Snapshot
-	streams  []stream
+	within   store.Range
+	// streams are the alternatives that may have more rows.
+	streams []stream
+	// fetched is sorted. Past the least of the streams' last names it may have gaps.
+	fetched []string
 }
 
 type stream struct {
 	tokens []string
-	// rest is what has not been fetched, unless the stream is drained.
-	rest    store.Range
-	drained bool
-	fetched []store.Row
+	last   string
 }
 
-func newMerge(snapshot *store.Snapshot, alternatives [][]string, names store.Range) *merge {
-	m := &merge{snapshot: snapshot}
+func newMerge(snapshot *store.Snapshot, alternatives [][]string, within store.Range) *merge {
+	m := &merge{snapshot: snapshot, within: within}
 	for _, tokens := range alternatives {
-		m.streams = append(m.streams, stream{tokens: tokens, rest: names})
+		m.streams = append(m.streams, stream{tokens: tokens})
 	}
 	return m
 }
 
-// take returns the next n names, or fewer at the end.
-func (m *merge) take(n int) (names []string, err error) {
-	for len(names) < n {
-		least := ""
-		if err := m.refill(n - len(names)); err != nil {
+// take returns the next n names, or fewer at the end, in at most two round trips.
+// Every row that is fetched is paid for, so the first asks each stream only for
+// twice its share, which is mostly enough.
+func (m *merge) take(n int) ([]string, error) {
+	for _, most := range []int{2*n/max(1, len(m.streams)) + 1, n} {
+		if err := m.fetch(n, most); err != nil {
 			return nil, err
 		}
-		for _, s := range m.streams {
-			if len(s.fetched) > 0 && (least == "" || s.fetched[0].Name < least) {
-				least = s.fetched[0].Name
-			}
-		}
-		if least == "" {
-			break
-		}
-		for i := range m.streams {
-			if s := &m.streams[i]; len(s.fetched) > 0 && s.fetched[0].Name == least {
-				s.fetched = s.fetched[1:]
-			}
-		}
-		names = append(names, least)
 	}
+	names := m.fetched[:min(n, len(m.fetched))]
+	m.fetched = m.fetched[len(names):]
 	return names, nil
 }
 
-// refill shares what is wanted between the streams that ran out, since every row
-// that is fetched is paid for.
-func (m *merge) refill(wanted int) (err error) {
-	var empty []*stream
-	for i := range m.streams {
-		if s := &m.streams[i]; len(s.fetched) == 0 && !s.drained {
-			empty = append(empty, s)
+// fetch asks every stream that may still hold one of the next n names, side by
+// side, for up to most rows.
+func (m *merge) fetch(n, most int) error {
+	found, drained := make([][]store.Row, len(m.streams)), make([]bool, len(m.streams))
+	err := m.snapshot.Each(len(m.streams), func(i int, snapshot *store.Snapshot) (err error) {
+		s := m.streams[i]
+		passed, _ := slices.BinarySearch(m.fetched, s.last+"\x00")
+		if limit := min(n-passed, most); limit > 0 {
+			found[i], err = snapshot.Match(rowKind, s.tokens, m.within.After(s.last), limit)
+			drained[i] = len(found[i]) < limit
+		}
+		return err
+	})
+	if err != nil {
+		return fmt.Errorf("matching index rows: %w", err)
+	}
+	var open []stream
+	for i, s := range m.streams {
+		for _, row := range found[i] {
+			m.fetched, s.last = append(m.fetched, row.Name), row.Name
+		}
+		if !drained[i] {
+			open = append(open, s)
 		}
 	}
-	for _, s := range empty {
-		limit := min(wanted, 2*wanted/len(empty)+1)
-		if s.fetched, err = m.snapshot.Match(rowKind, s.tokens, s.rest, limit); err != nil {
-			return err
-		}
-		if s.drained = len(s.fetched) < limit; !s.drained {
-			s.rest = s.rest.After(s.fetched[limit-1].Name)
-		}
-	}
+	m.streams, m.fetched = open, distinct(m.fetched)
 	return nil
 }

@@ -14,19 +14,20 @@ const (
 	noNameHasIt = " !"
 )
 
-var nameIndex = &Index{fields: map[string]*field{
-	"name": {name: "name", Field: Field{Type: Text, Match: []Operator{Contains, Prefix, Suffix, WordPrefix, Eq}}},
-}}
+// NameTokens returns the distinct tokens by which [NameQuery] finds a name. Each
+// is an index entry for every player, so there is about one for each character,
+// and all the matches share them.
+func NameTokens(name string) []string { return nameTokens(name, false) }
 
-// NameTokens returns the distinct tokens by which [NameQuery] finds a player's
-// name. Each is an index entry for every player, so there is about one for each
-// character, and all the matches share them.
-func NameTokens(name string) []string {
-	if name == "" {
+// FoldedNameTokens is [NameTokens] for [FoldedNameQuery].
+func FoldedNameTokens(name string) []string { return nameTokens(name, true) }
+
+func nameTokens(name string, folded bool) []string {
+	text := newPassage(strings.ToValidUTF8(name, string(utf8.RuneError)), folded).text
+	if text == "" {
 		return nil
 	}
-	name = normalize(strings.ToValidUTF8(name, string(utf8.RuneError)))
-	return distinct(append(namePieces(name), startOfName(name)))
+	return distinct(append(namePieces(text), startOfName(text)))
 }
 
 func startOfName(name string) string {
@@ -66,6 +67,19 @@ func namePieces(text string) []string {
 // word_prefix and eq. Every name that matches has all the tokens, of which there
 // may be none. Errors wrap api.ErrInvalid.
 func NameQuery(filters url.Values) (tokens []string, match func(name string) bool, err error) {
+	return nameQuery(filters, false)
+}
+
+// FoldedNameQuery is [NameQuery] for names as people type them, which is how
+// players are found. It compares as a text field with Fold does.
+func FoldedNameQuery(filters url.Values) (tokens []string, match func(name string) bool, err error) {
+	return nameQuery(filters, true)
+}
+
+func nameQuery(filters url.Values, folded bool) (tokens []string, match func(name string) bool, err error) {
+	nameIndex := &Index{fields: map[string]*field{
+		"name": {name: "name", Field: Field{Type: Text, Match: []Operator{Contains, Prefix, Suffix, WordPrefix, Eq}, Fold: folded}},
+	}}
 	for key := range filters {
 		if _, _, err := nameIndex.resolve(key); err != nil {
 			return nil, nil, invalid("%.64q is not a filter on players; use name.contains, name.prefix, name.suffix, name.word_prefix or name.eq", key)
@@ -88,8 +102,8 @@ func NameQuery(filters url.Values) (tokens []string, match func(name string) boo
 		}
 	}
 	return spread(distinct(tokens), maxQueryTokens), func(name string) bool {
-		name = normalize(name)
-		fails := func(f filter) bool { return name == "" || !f.pattern.matches(name) }
+		text := newPassage(name, folded)
+		fails := func(f filter) bool { return !f.pattern.matches(&text) }
 		return !slices.ContainsFunc(parsed, fails)
 	}, nil
 }

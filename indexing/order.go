@@ -33,6 +33,9 @@ func (o order) key(fields Fields) string {
 	if len(values) == 0 {
 		return missingKey
 	}
+	if o.field.Type == Text {
+		return o.valueKey(value{text: normalize(values[0].text)})
+	}
 	// A list stands where the first of its values would.
 	first := slices.MinFunc(values, func(a, b value) int {
 		if o.descending {

@@ -25,11 +25,11 @@ func (g *generation) rowKeys(hash string, d *document) []store.Key {
 	return keys
 }
 
-func (g *generation) rows(hash string, d *document) []store.Record {
+func (g *generation) rows(hash string, d *document, t *tokenizer) []store.Record {
 	if !d.exists() {
 		return nil
 	}
-	tokens := g.index.Tokens(d.fields)
+	tokens := t.tokens(g, d)
 	var rows []store.Record
 	for _, key := range g.rowKeys(hash, d) {
 		rows = append(rows, store.Record{Key: key, Value: present, Tokens: tokens})
@@ -37,14 +37,14 @@ func (g *generation) rows(hash string, d *document) []store.Record {
 	return rows
 }
 
-// replaceRows moves the index from one state of a document to the next. In a
-// generation that is being built the old rows may not be there yet. If they are
-// left alone, the build has the document still ahead of it.
-func (g *generation) replaceRows(tx *store.Tx, hash string, old, current *document) {
+// replaceRows moves the index from one state of a document to the next. If its
+// declared fields are unchanged there is nothing to do: its rows are right, or
+// they belong to a generation whose build has yet to reach the document.
+func (g *generation) replaceRows(tx *store.Tx, hash string, old, current *document, t *tokenizer) {
 	if old.exists() && current.exists() && g.index.sameDeclared(old.fields, current.fields) {
 		return
 	}
-	rows := g.rows(hash, current)
+	rows := g.rows(hash, current, t)
 	for _, key := range g.rowKeys(hash, old) {
 		if !slices.ContainsFunc(rows, func(row store.Record) bool { return row.Key == key }) {
 			tx.Delete(key)

@@ -31,6 +31,7 @@ type Schema struct {
 	Kind       string               `json:"kind,omitempty" doc:"The Datastore kind whose Eventarc events feed the collection."`
 	Shards     int                  `json:"shards,omitempty" doc:"Write lanes, 1 by default."`
 	MaxTokens  int                  `json:"max_tokens,omitempty" doc:"A document with more tokens gets coarser ones. 512 by default."`
+	History    string               `json:"history,omitempty" doc:"How long receipts are kept, such as 90d. Events then need a time, and older ones are rejected. By default, for good."`
 }
 
 // Field declares one field of a document.
@@ -40,6 +41,7 @@ type Field struct {
 	Analyzer string            `json:"analyzer,omitempty" doc:"For words: japanese, the default, or plain."`
 	Values   []string          `json:"values,omitempty" doc:"For a keyword: its usual values, over which in and ne are one token."`
 	Steps    []json.RawMessage `json:"steps,omitempty" doc:"For a number or a time: the usual bounds of ranges, rising."`
+	Fold     bool              `json:"fold,omitempty" doc:"For text: match as player names do, without regard to accents, apostrophes, invisible characters or the kind of kana."`
 }
 
 // Condition holds filters that must all match, such as {"year.lt": 1950}.

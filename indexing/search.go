@@ -1,7 +1,6 @@
 package indexing
 
 import (
-	"bytes"
 	"context"
 	"maps"
 	"net/url"
@@ -14,14 +13,6 @@ import (
 	"github.com/scorerank/scorerank/store"
 )
 
-// Limits on a page of a search.
-const (
-	// scanBudget is the number of candidates after which a page ends, however short.
-	scanBudget = 2000
-	// scanBytes is the same for the size of the candidates.
-	scanBytes = 8 << 20
-)
-
 // Search returns one page of a collection's documents, from one snapshot. Beside
 // its filters the query may hold sort, limit and cursor.
 func (s *Service) Search(ctx context.Context, collection string, query url.Values) (page api.Hits, err error) {
@@ -32,7 +23,7 @@ func (s *Service) Search(ctx context.Context, collection string, query url.Value
 	err = s.view(ctx, func(snapshot *store.Snapshot) error {
 		c, err := s.load(snapshot, collection)
 		if err == nil {
-			page, err = s.search(snapshot, c, r)
+			page, err = s.search(ctx, snapshot, c, r)
 		}
 		return err
 	})
@@ -77,7 +68,7 @@ func (r request) compile(ix *Index) (q *Query, sort int, err error) {
 	return q, sort, err
 }
 
-func (s *Service) search(snapshot *store.Snapshot, c *Collection, r request) (api.Hits, error) {
+func (s *Service) search(ctx context.Context, snapshot *store.Snapshot, c *Collection, r request) (api.Hits, error) {
 	live := c.def.Live
 	q, sort, err := r.compile(live.index)
 	if err != nil {
@@ -100,7 +91,7 @@ func (s *Service) search(snapshot *store.Snapshot, c *Collection, r request) (ap
 		return api.Hits{}, err
 	}
 	o, prefix := live.index.orders[sort], live.rowPrefix(sort)
-	scan := &scan{snapshot: snapshot, def: &c.def, query: q, limit: r.limit, hits: []api.Hit{}, names: o.within(prefix, q.filters)}
+	scan := &scan{ctx: ctx, fetching: s.fetching, snapshot: snapshot, def: &c.def, query: q, limit: r.limit, hits: []api.Hit{}, names: o.within(prefix, q.filters)}
 	if after != "" {
 		scan.names = scan.names.After(prefix + after)
 	}
@@ -134,92 +125,4 @@ func resume(ix *Index, requested int, position string) (sort int, after string, 
 		return 0, "", invalid("cursor: the schema no longer has its order; start again without it")
 	}
 	return sort, after, nil
-}
-
-// scan checks candidates until it has a page.
-type scan struct {
-	snapshot *store.Snapshot
-	def      *definition
-	query    *Query
-	names    store.Range
-	limit    int
-
-	hits []api.Hit
-	// last is the last row that the page accounts for.
-	last           string
-	checked, bytes int
-	// done says that the page is complete, and ended that no other follows it.
-	done, ended bool
-}
-
-// run tries a wide union without its tokens first. Such a filter often matches
-// much, and then one query fills the page for less than dozens would.
-func (s *scan) run(p *plan) error {
-	// The trial grows with the page, and with the queries that it may save.
-	const fewAlternatives, trialFactor = 5, 4
-	alternatives := p.alternatives(true)
-	if len(alternatives) > fewAlternatives {
-		trial := min(trialFactor*max(s.limit+1, len(alternatives)), scanBudget/4)
-		if err := s.follow(p.alternatives(false), trial); err != nil {
-			return err
-		}
-	}
-	return s.follow(alternatives, scanBudget)
-}
-
-// follow checks the rows of the alternatives, until the page is done or the
-// scan has checked so many.
-func (s *scan) follow(alternatives [][]string, until int) error {
-	candidates := newMerge(s.snapshot, alternatives, s.names.After(s.last))
-	for !s.done && s.checked < until {
-		// One hit past the limit tells whether a next page exists.
-		missing := s.limit + 1 - len(s.hits)
-		expected := missing * (s.checked + 1) / (len(s.hits) + 1)
-		wanted := min(expected, maxFetch, until-s.checked)
-		names, err := candidates.take(wanted)
-		if err != nil {
-			return err
-		}
-		if err := s.check(names); err != nil {
-			return err
-		}
-		if !s.done && len(names) < wanted {
-			s.done, s.ended = true, true
-		}
-	}
-	return nil
-}
-
-func (s *scan) check(names []string) error {
-	stored, err := s.def.documentsOf(s.snapshot, names)
-	if err != nil {
-		return err
-	}
-	for i, name := range names {
-		d, err := decodeDocument(stored[i])
-		if err != nil {
-			return err
-		}
-		isHit := d.exists() && s.query.Matches(d.fields)
-		if s.done = isHit && len(s.hits) == s.limit || s.bytes > scanBytes; s.done {
-			return nil
-		}
-		if isHit {
-			for field, raw := range d.fields {
-				d.fields[field] = bytes.Clone(raw) // The store's bytes are shared.
-			}
-			s.hits = append(s.hits, api.Hit{ID: d.id, Fields: d.fields})
-		}
-		s.last, s.checked, s.bytes = name, s.checked+1, s.bytes+len(stored[i])
-	}
-	return nil
-}
-
-// documentsOf returns the stored document of each row.
-func (d *definition) documentsOf(snapshot *store.Snapshot, rowNames []string) ([][]byte, error) {
-	keys := make([]store.Key, len(rowNames))
-	for i, name := range rowNames {
-		keys[i] = d.documentKey(hashOf(name))
-	}
-	return snapshot.GetMany(keys)
 }

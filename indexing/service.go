@@ -1,13 +1,12 @@
 package indexing
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
-	"errors"
-	"fmt"
 	"sync"
 	"time"
+
+	"github.com/maypok86/otter/v2"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/scorerank/scorerank/api"
 	"github.com/scorerank/scorerank/internal/cursor"
@@ -35,31 +34,25 @@ type Options struct {
 // number of instances may share the store. Its errors wrap api.ErrInvalid,
 // api.ErrNotFound, api.ErrConflict or one of the store's.
 type Service struct {
-	store     *store.Store
-	now       func() time.Time
-	analyzers Analyzers
-	cursors   *cursor.Sealer
-	// perStep is the most records that one step of background work takes on.
-	perStep int
-	// compiled maps a name to its latest *Collection. It saves compiling, never
-	// a read, so no instance acts on a schema that has been replaced.
-	compiled sync.Map
+	*catalog
+	upkeep  upkeep
+	cursors *cursor.Sealer
+	// fetching holds the bytes of the documents that searches are checking.
+	fetching *semaphore.Weighted
 }
 
 // New returns a service. Call [Service.Maintain] regularly, on any instance.
 func New(s *store.Store, options Options) *Service {
-	service := &Service{store: s, now: options.Now, analyzers: Analyzers{}, cursors: cursor.NewSealer(s), perStep: 200}
-	if service.now == nil {
-		service.now = time.Now
+	const mostCompiled = 1024
+	c := &catalog{store: s, now: options.Now, analyzers: Analyzers{}}
+	c.compiled = otter.Must(&otter.Options[string, *Collection]{MaximumSize: mostCompiled})
+	if c.now == nil {
+		c.now = time.Now
 	}
 	for name, create := range options.Analyzers {
-		service.analyzers[name] = sync.OnceValues(create)
+		c.analyzers[name] = sync.OnceValues(create)
 	}
-	return service
-}
-
-func (s *Service) view(ctx context.Context, read func(*store.Snapshot) error) error {
-	return store.Retry(ctx, func(ctx context.Context) error { return s.store.View(ctx, read) })
+	return &Service{catalog: c, upkeep: upkeep{catalog: c, perStep: 200}, cursors: cursor.NewSealer(s), fetching: semaphore.NewWeighted(fetchingBytes)}
 }
 
 // Collection returns a collection as it is now.
@@ -71,19 +64,26 @@ func (s *Service) Collection(ctx context.Context, name string) (c *Collection, e
 	return c, err
 }
 
-// OfKind returns the collections that the entities of a Datastore kind feed.
+// OfKind returns the collections that the entities of a Datastore kind feed. It
+// fails if one of them may be a collection that this instance cannot read.
 func (s *Service) OfKind(ctx context.Context, kind string) (fed []*Collection, err error) {
-	err = s.view(ctx, func(snapshot *store.Snapshot) error {
-		all, err := s.loadAll(snapshot)
-		fed = nil
-		for _, c := range all {
-			if kind != "" && c.Schema.Kind == kind {
-				fed = append(fed, c)
-			}
-		}
+	var all []store.Row
+	err = s.view(ctx, func(snapshot *store.Snapshot) (err error) {
+		all, err = definitions(snapshot)
 		return err
 	})
-	return fed, err
+	if err != nil || kind == "" {
+		return nil, err
+	}
+	for _, row := range all {
+		switch c, err := s.decode(row.Name, row.Value); {
+		case err != nil && mayHaveKind(row.Value, kind):
+			return nil, err
+		case err == nil && c.Schema.Kind == kind:
+			fed = append(fed, c)
+		}
+	}
+	return fed, nil
 }
 
 // Describe returns a collection's schema and total, and the progress of any reindex.
@@ -98,70 +98,33 @@ func (s *Service) Describe(ctx context.Context, name string) (described api.Coll
 	return described, err
 }
 
-// Collections describes every collection, by name.
+// Collections describes every collection, by name. One that cannot be read is
+// listed with its fault.
 func (s *Service) Collections(ctx context.Context) (list api.CollectionList, err error) {
 	err = s.view(ctx, func(snapshot *store.Snapshot) error {
-		all, err := s.loadAll(snapshot)
-		list.Collections = make([]api.Collection, len(all))
-		for i := 0; err == nil && i < len(all); i++ {
-			list.Collections[i], err = all[i].describe(snapshot)
+		all, err := definitions(snapshot)
+		if err != nil {
+			return err
 		}
-		return err
+		list.Collections = make([]api.Collection, len(all))
+		return snapshot.Each(len(all), func(i int, snapshot *store.Snapshot) error {
+			c, err := s.decode(all[i].Name, all[i].Value)
+			if err == nil {
+				list.Collections[i], err = c.describe(snapshot)
+			}
+			if err == nil || store.Passing(err) || ctx.Err() != nil {
+				return err
+			}
+			list.Collections[i] = api.Collection{Name: all[i].Name, Config: []byte("{}"), Fault: err.Error()}
+			return nil
+		})
 	})
 	return list, err
 }
 
-func isNotFound(err error) bool { return errors.Is(err, api.ErrNotFound) }
+// Maintain does one bounded round of reindexing, of expiring receipts, and of
+// freeing what was deleted or replaced. It says whether more is due.
+func (s *Service) Maintain(ctx context.Context) (more bool, err error) { return s.upkeep.round(ctx) }
 
-func (s *Service) load(snapshot *store.Snapshot, name string) (*Collection, error) {
-	var stored []byte
-	if checkName(name) == nil {
-		var err error
-		if stored, err = snapshot.Get(store.Key{Kind: collectionKind, Name: name}); err != nil {
-			return nil, err
-		}
-	}
-	if stored == nil {
-		s.compiled.Delete(name)
-		return nil, api.Errorf(api.ErrNotFound, "there is no collection %.256q; create it by putting its config", name)
-	}
-	return s.decode(name, stored)
-}
-
-func (s *Service) loadAll(snapshot *store.Snapshot) (all []*Collection, err error) {
-	const page = 200
-	for after := ""; len(all)%page == 0; {
-		rows, err := snapshot.Match(collectionKind, nil, store.Range{}.After(after), page)
-		if err != nil || len(rows) == 0 {
-			return all, err
-		}
-		for _, row := range rows {
-			c, err := s.decode(row.Name, row.Value)
-			if err != nil {
-				return nil, err
-			}
-			all, after = append(all, c), row.Name
-		}
-	}
-	return all, nil
-}
-
-func (s *Service) decode(name string, stored []byte) (*Collection, error) {
-	if known, ok := s.compiled.Load(name); ok && bytes.Equal(known.(*Collection).stored, stored) {
-		return known.(*Collection), nil
-	}
-	c := &Collection{Name: name, stored: bytes.Clone(stored)}
-	if err := json.Unmarshal(stored, &c.def); err != nil {
-		return nil, fmt.Errorf("decoding collection %q: %w", name, err)
-	}
-	for _, g := range c.def.generations() {
-		var err error
-		if g.index, err = Compile(g.Schema, s.analyzers); err != nil {
-			// The fault is this instance's, so it must not read as the caller's.
-			return nil, fmt.Errorf("collection %q needs what this instance lacks: %s", name, err.Error())
-		}
-	}
-	c.Schema = c.def.newest().Schema
-	s.compiled.Store(name, c)
-	return c, nil
-}
+// Pending returns the number of background tasks that are due.
+func (s *Service) Pending(ctx context.Context) (int64, error) { return s.upkeep.pending(ctx) }

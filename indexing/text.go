@@ -40,7 +40,50 @@ func words(text string, analyzer Analyzer) []string {
 	return found
 }
 
-// pattern is the normalised operand of a text filter.
+// passage is a text in the form in which it is compared.
+type passage struct {
+	text string
+	// broken is the text from which words are taken. It differs if that is folded.
+	broken string
+	folded bool
+	// plain and analysed remember the words, sorted.
+	plain, analysed []string
+}
+
+func newPassage(text string, folded bool) passage {
+	if text = normalize(text); !folded {
+		return passage{text: text, broken: text}
+	}
+	text = fold(text)
+	return passage{text: inHiragana(joinWords(text)), broken: text, folded: true}
+}
+
+func (p *passage) split(text string, analyzer Analyzer) []string {
+	found := words(text, analyzer)
+	for i := 0; p.folded && i < len(found); i++ {
+		found[i] = inHiragana(found[i])
+	}
+	return found
+}
+
+// words returns the distinct words, sorted. Across a soft break there are three:
+// "O'Neil" has "o", "neil" and "oneil".
+func (p *passage) words(analyzer Analyzer) []string {
+	known := &p.plain
+	if analyzer != nil {
+		known = &p.analysed
+	}
+	if *known == nil {
+		found := p.split(p.broken, analyzer)
+		if p.folded && strings.ContainsRune(p.broken, softBreak) {
+			found = append(found, p.split(joinWords(p.broken), analyzer)...)
+		}
+		*known = distinct(found)
+	}
+	return *known
+}
+
+// pattern is the operand of a text filter.
 type pattern struct {
 	operator Operator
 	text     string
@@ -49,35 +92,41 @@ type pattern struct {
 	analyzer Analyzer
 }
 
-func newPattern(operator Operator, text string, analyzer Analyzer) pattern {
-	p := pattern{operator: operator, text: normalize(text)}
+func newPattern(operator Operator, text string, f *field) pattern {
+	operand := newPassage(text, f.Fold)
+	p := pattern{operator: operator, text: operand.text}
 	if operator == Words {
-		p.analyzer = analyzer
+		p.analyzer = f.analyzer
 	}
 	if p.byWord() {
-		p.words = distinct(words(p.text, p.analyzer))
+		p.words = distinct(operand.split(operand.broken, p.analyzer))
 	}
 	return p
 }
 
 func (p *pattern) byWord() bool { return p.operator == Words || p.operator == WordPrefix }
 
-// hopeless says whether the pattern asks for words and has none, as "?!" does.
-func (p *pattern) hopeless() bool { return p.byWord() && len(p.words) == 0 }
+// hopeless says that the pattern has nothing to look for: it asks for words and
+// has none, as "?!" does, or folding has left nothing of it.
+func (p *pattern) hopeless() bool {
+	return p.operator != "" && p.text == "" || p.byWord() && len(p.words) == 0
+}
 
-// matches takes normalised text.
-func (p *pattern) matches(text string) bool {
+func (p *pattern) matches(in *passage) bool {
+	if p.hopeless() {
+		return false
+	}
 	switch p.operator {
 	case Contains:
-		return strings.Contains(text, p.text)
+		return strings.Contains(in.text, p.text)
 	case Prefix:
-		return strings.HasPrefix(text, p.text)
+		return strings.HasPrefix(in.text, p.text)
 	case Suffix:
-		return strings.HasSuffix(text, p.text)
+		return strings.HasSuffix(in.text, p.text)
 	case Eq:
-		return text == p.text
+		return in.text == p.text
 	}
-	held := distinct(words(text, p.analyzer))
+	held := in.words(p.analyzer)
 	for _, wanted := range p.words {
 		at, whole := slices.BinarySearch(held, wanted)
 		begun := p.operator == WordPrefix && at < len(held) && strings.HasPrefix(held[at], wanted)
@@ -85,7 +134,7 @@ func (p *pattern) matches(text string) bool {
 			return false
 		}
 	}
-	return !p.hopeless()
+	return true
 }
 
 // distinct sorts list in place and drops its repeats.

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"hash/crc32"
+	"maps"
 	"math/bits"
 	"slices"
 	"strconv"
@@ -98,17 +99,31 @@ func (ix *Index) Tokens(fields Fields) []string {
 		}
 	}
 	joint, fits := ix.compositeTokens(fields)
-	tokens := distinct(slices.Concat(byClass[scalarClass], byClass[keywordClass], byClass[textClass], joint))
-	if fits && len(tokens) <= ix.maxTokens {
-		return tokens
+	if fine := gather(ix.maxTokens, byClass[scalarClass], byClass[keywordClass], byClass[textClass], joint); fits && len(fine) <= ix.maxTokens {
+		return fine
 	}
-	coarse := []string{markCoarse}
+	coarse := map[string]bool{markCoarse: true}
 	for c, fine := range byClass {
 		for _, token := range fine {
-			coarse = append(coarse, ix.coarsen(class(c), token))
+			coarse[ix.coarsen(class(c), token)] = true
 		}
 	}
-	return slices.Clone(distinct(coarse))
+	return slices.Sorted(maps.Keys(coarse))
+}
+
+// gather returns the distinct tokens, sorted. It stops once it has more than the most.
+func gather(most int, lists ...[]string) []string {
+	var tokens []string
+	for _, list := range lists {
+		for part := range slices.Chunk(list, 2*most) {
+			if tokens = append(tokens, part...); len(tokens) > 2*most {
+				if tokens = distinct(tokens); len(tokens) > most {
+					return tokens
+				}
+			}
+		}
+	}
+	return distinct(tokens)
 }
 
 func (ix *Index) coarsen(c class, token string) string {

@@ -17,7 +17,7 @@ import (
 
 // value is one value of a field, or an operand for it.
 type value struct {
-	// text is the same for equal values, and only for those.
+	// text is the same for equal values, and only for those. That of a text field is as written.
 	text string
 	// key orders numbers and times bytewise. No key is a prefix of another.
 	key string
@@ -28,8 +28,6 @@ type value struct {
 // parseValue reads a value as a query writes it.
 func parseValue(t Type, text string) (value, error) {
 	switch t {
-	case Text:
-		return value{text: normalize(text)}, nil
 	case Number:
 		return parseNumber(text)
 	case Time:

@@ -58,13 +58,14 @@ func (s *Service) Verify(ctx context.Context, cursor string, repair bool) (api.V
 		return api.Verification{}, err
 	}
 	var a *audit
+	tokens := newTokenizer() // A repair finds the tokens that the snapshot needed.
 	err = s.view(ctx, func(snapshot *store.Snapshot) (err error) {
-		a, err = s.audit(snapshot, decodePlace(position))
+		a, err = runAudit(s.catalog, snapshot, decodePlace(position), tokens)
 		return err
 	})
 	if err == nil && repair && len(a.mends) > 0 {
 		err = s.store.Transact(ctx, func(tx *store.Tx) error {
-			again, err := s.audit(tx.Snapshot, decodePlace(position))
+			again, err := runAudit(s.catalog, tx.Snapshot, decodePlace(position), tokens)
 			if err != nil || len(again.mends) == 0 {
 				return err // If an attempt landed unseen, its findings stand.
 			}
@@ -78,7 +79,7 @@ func (s *Service) Verify(ctx context.Context, cursor string, repair bool) (api.V
 	if err != nil {
 		return api.Verification{}, err
 	}
-	if a.c != nil {
+	if !a.ended {
 		a.report.Next = s.cursors.Seal(verifyScope, a.encode())
 	}
 	return a.report, nil
@@ -87,8 +88,10 @@ func (s *Service) Verify(ctx context.Context, cursor string, repair bool) (api.V
 // audit is one part of a verification.
 type audit struct {
 	snapshot *store.Snapshot
-	// c is nil when no collection is left.
-	c *Collection
+	tokens   *tokenizer
+	c        *Collection
+	// ended says that no collection was left.
+	ended bool
 	place
 	report api.Verification
 	// mends has what mends each fault, or nil if nothing can.
@@ -96,14 +99,16 @@ type audit struct {
 	budget stepBudget
 }
 
-func (s *Service) audit(snapshot *store.Snapshot, from place) (*audit, error) {
-	a := &audit{snapshot: snapshot, place: from, report: api.Verification{Faults: []api.Finding{}}}
+func runAudit(s *catalog, snapshot *store.Snapshot, from place, tokens *tokenizer) (*audit, error) {
+	a := &audit{snapshot: snapshot, tokens: tokens, place: from, report: api.Verification{Faults: []api.Finding{}}}
 	found, err := snapshot.Match(collectionKind, nil, store.Range{Start: from.collection}, 1)
-	if err != nil || len(found) == 0 {
+	if a.ended = len(found) == 0; err != nil || a.ended {
 		return a, err
 	}
 	if a.c, err = s.decode(found[0].Name, found[0].Value); err != nil {
-		return nil, err
+		a.c, a.place = &Collection{Name: found[0].Name}, place{collection: found[0].Name + "\x00"}
+		a.fault(nil, err.Error(), nil)
+		return a, nil
 	}
 	if live := a.c.def.Live.ID; !bytes.Equal(live, from.generation) {
 		a.place = place{collection: a.c.Name, generation: live}
@@ -175,7 +180,7 @@ func (a *audit) checkRows() (finished bool, err error) {
 		}
 		a.after, a.report.Checked = row.Name, a.report.Checked+1
 		d, _ := decodeDocument(stored[i]) // The next stage reports one that is corrupt.
-		due := live.rows(hashOf(row.Name), d)
+		due := live.rows(hashOf(row.Name), d, a.tokens)
 		if at := slices.IndexFunc(due, func(r store.Record) bool { return r.Key == row.Key }); at < 0 {
 			a.rowFault(d, "an index row belongs to no current document", store.Write{Key: row.Key, Tokens: row.Tokens})
 		} else if !slices.Equal(due[at].Tokens, slices.Sorted(slices.Values(row.Tokens))) {
@@ -211,7 +216,7 @@ func (a *audit) checkDocuments() (finished bool, err error) {
 		}
 		for sort := 0; d.exists() && sort < len(live.index.orders); sort, rows = sort+1, rows[1:] {
 			if rows[0] == nil {
-				a.rowFault(d, "an index row is missing", live.rows(hashOf(a.after), d)[sort])
+				a.rowFault(d, "an index row is missing", live.rows(hashOf(a.after), d, a.tokens)[sort])
 			}
 		}
 	}

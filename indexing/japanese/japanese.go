@@ -39,13 +39,43 @@ func (analyzer) Words(run string) (words []string) {
 		if end = strings.IndexFunc(run, func(r rune) bool { return !isJapanese(r) }); end < 0 {
 			end = len(run)
 		}
-		// Search mode splits long compounds, so that their parts are found.
-		for _, token := range load().Analyze(run[:end], tokenizer.Search) {
-			words = append(words, token.Surface)
+		for _, piece := range pieces(run[:end]) {
+			// Search mode splits long compounds, so that their parts are found.
+			for _, token := range load().Analyze(piece, tokenizer.Search) {
+				words = append(words, token.Surface)
+			}
 		}
 		run = run[end:]
 	}
 	return words
+}
+
+// pieces cuts text inside each overlong stretch of one kind of character, such as
+// katakana. From every character of a stretch Kagome weighs all the rest as one
+// unknown word, which takes time that is quadratic in its length.
+func pieces(text string) (cut []string) {
+	const longestStretch, pieceLength = 64, 16
+	dictionary := ipa.DictShrink()
+	var stretch []int // Where each of its characters begins.
+	var kind byte
+	start := 0
+	endStretch := func() {
+		if len(stretch) > longestStretch && dictionary.GroupList[kind] {
+			for i := pieceLength; i < len(stretch); i += pieceLength {
+				cut, start = append(cut, text[start:stretch[i]]), stretch[i]
+			}
+		}
+		stretch = stretch[:0]
+	}
+	for at, char := range text {
+		if next := dictionary.CharacterCategory(char); next != kind {
+			endStretch()
+			kind = next
+		}
+		stretch = append(stretch, at)
+	}
+	endStretch()
+	return append(cut, text[start:])
 }
 
 func isJapanese(r rune) bool {
