@@ -1,0 +1,142 @@
+package postgres
+
+import (
+	"cmp"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/scorerank/scorerank/store"
+)
+
+const (
+	// seen is NULL for a key that was not read. After waiting for another writer,
+	// MERGE tests its conditions again on the newest row.
+	writeSQL = `
+MERGE INTO scorerank_records r
+USING unnest($2::bytea[], $3::bigint[], $4::bytea[], $5::bytea[], $6::text[], $7::timestamptz[])
+	AS w (key, seen, value, ord, tokens, expires) ON r.key = w.key
+WHEN MATCHED AND r.stamp <> w.seen THEN UPDATE SET stamp = scorerank_conflict()
+WHEN MATCHED AND w.value IS NULL THEN DELETE
+WHEN MATCHED THEN UPDATE SET stamp = $1, value = w.value, ord = w.ord, tokens = w.tokens::bytea[], expires = w.expires
+WHEN NOT MATCHED AND w.seen <> 0 THEN INSERT (stamp) VALUES (scorerank_conflict())
+WHEN NOT MATCHED AND w.value IS NOT NULL THEN INSERT (stamp, key, value, ord, tokens, expires)
+	VALUES ($1, w.key, w.value, w.ord, w.tokens::bytea[], w.expires)`
+
+	checkSQL = `
+SELECT scorerank_conflict() FROM unnest($1::bytea[], $2::bigint[]) AS w (key, seen)
+LEFT JOIN scorerank_records r ON r.key = w.key WHERE coalesce(r.stamp, 0) <> w.seen`
+
+	// A commit that was cut off while it waited for a standby is visible, but not
+	// safe yet. One that logs something later waits for both.
+	awaitStandbySQL = `SELECT pg_logical_emit_message(true, 'scorerank', ''::text)`
+
+	// An instance that freezes between two round trips must not keep its locks.
+	patienceSQL = `SELECT set_config('idle_in_transaction_session_timeout', '5s', true)`
+)
+
+// commit makes the writes in a new transaction that sees the newest rows, and
+// fails if anything that was read has changed. Each check is made under a lock
+// that keeps it true until the commit. Locks are taken in one order: kinds, rows, stripes.
+func commit(s *session, seen *readSet, writes []store.Write) error {
+	batch := &pgx.Batch{}
+	if s.inTransaction() {
+		batch.Queue("ROLLBACK")
+	}
+	batch.Queue("BEGIN ISOLATION LEVEL READ COMMITTED")
+	if len(writes) > 0 { // Otherwise the snapshot alone is the transaction.
+		lockKinds(batch, seen, writes)
+		if len(seen.ranges) > 0 {
+			if err := checkRanges(s, batch, seen.ranges); err != nil {
+				return err
+			}
+			batch = &pgx.Batch{}
+		}
+		write(batch, seen, writes)
+		checkKeys(batch, seen, writes)
+	}
+	if !slices.ContainsFunc(writes, func(w store.Write) bool { return w.Value != nil }) {
+		batch.Queue(awaitStandbySQL)
+	}
+	batch.Queue("COMMIT")
+	return s.send(batch)
+}
+
+// lockKinds lets writers of a kind work side by side, but not while a range of it is being checked.
+func lockKinds(batch *pgx.Batch, seen *readSet, writes []store.Write) {
+	kinds := locks{}
+	for i := range writes {
+		kinds.onKind(writes[i].Kind, false)
+	}
+	for _, read := range seen.ranges {
+		kinds.onKind(read.kind, true)
+	}
+	kinds.take(batch)
+}
+
+func checkRanges(s *session, batch *pgx.Batch, ranges []*rangeRead) error {
+	batch.Queue(patienceSQL)
+	for _, read := range ranges {
+		read.repeat(batch)
+	}
+	return s.send(batch)
+}
+
+// write changes rows in the order of their keys, and checks the stamp of each that was read.
+func write(batch *pgx.Batch, seen *readSet, writes []store.Write) {
+	n := len(writes)
+	sorted := make([]*store.Write, n)
+	for i := range writes {
+		sorted[i] = &writes[i]
+	}
+	slices.SortFunc(sorted, func(a, b *store.Write) int { return compareKeys(a.Key, b.Key) })
+	keys, values, orders := make([][]byte, n), make([][]byte, n), make([][]byte, n)
+	stamps, tokens, expiries := make([]*int64, n), make([]*string, n), make([]*time.Time, n)
+	for i, w := range sorted {
+		keys[i], values[i], tokens[i] = []byte(within(w.Kind, w.Name)), w.Value, tokenLiteral(w.Tokens)
+		if stamp, read := seen.stamps[w.Key]; read {
+			stamps[i] = &stamp
+		}
+		if w.Order != "" {
+			orders[i] = []byte(within(w.Kind, w.Order))
+		}
+		if !w.Expires.IsZero() {
+			expiries[i] = &w.Expires
+		}
+	}
+	batch.Queue(writeSQL, 1+rand.Int64N(math.MaxInt64), keys, stamps, values, orders, tokens, expiries)
+}
+
+// checkKeys checks the keys that no row lock of this transaction guards. It uses up seen.
+func checkKeys(batch *pgx.Batch, seen *readSet, writes []store.Write) {
+	held := locks{}
+	for i := range writes {
+		key := writes[i].Key
+		held.onKey(key, true)
+		if writes[i].Value == nil && seen.stamps[key] == absent {
+			seen.addKey(key, absent) // There may have been no row to delete, and so to lock.
+		} else {
+			delete(seen.stamps, key)
+		}
+	}
+	var keys [][]byte
+	var stamps []int64
+	for key, stamp := range seen.stamps {
+		held.onKey(key, false)
+		keys, stamps = append(keys, []byte(within(key.Kind, key.Name))), append(stamps, stamp)
+	}
+	held.take(batch)
+	if len(keys) > 0 {
+		batch.Queue(checkSQL, keys, stamps)
+	}
+}
+
+func compareKeys(a, b store.Key) int {
+	if a.Kind != b.Kind {
+		return cmp.Compare(a.Kind, b.Kind)
+	}
+	return cmp.Compare(a.Name, b.Name)
+}

@@ -1,0 +1,96 @@
+package postgres
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/scorerank/scorerank/store"
+)
+
+const (
+	bucketSize     = 256
+	defaultTimeout = 10 * time.Second
+)
+
+// Options says which database a Driver works on.
+type Options struct {
+	// URL is a connection string as libpq takes it. It may list several hosts, of
+	// which the one that takes writes is used. The tables are in the first schema
+	// of search_path. pool_max_conns, 10 by default, bounds the connections that
+	// read, and apart from them those that write.
+	URL string
+	// Timeout bounds each round trip, not a whole View or Update. The default is 10 seconds.
+	Timeout time.Duration
+}
+
+// Driver is a [store.Driver] on one PostgreSQL schema.
+type Driver struct {
+	// Views have a pool of their own, so that a crowd of readers cannot hold up writes.
+	views, updates *pgxpool.Pool
+	timeout        time.Duration
+	outage         *outage
+}
+
+var _ store.Driver = (*Driver)(nil)
+
+// Open connects, and makes the tables if they are not there.
+func Open(ctx context.Context, options Options) (*Driver, error) {
+	config, err := parseURL(options.URL)
+	if err != nil {
+		return nil, err
+	}
+	d := &Driver{timeout: cmp.Or(options.Timeout, defaultTimeout)}
+	if d.views, err = pgxpool.NewWithConfig(ctx, config); err != nil {
+		return nil, err
+	}
+	if d.updates, err = pgxpool.NewWithConfig(ctx, config.Copy()); err != nil {
+		d.views.Close()
+		return nil, err
+	}
+	d.outage = newOutage(d.views.Ping)
+	if err := d.prepareSchema(ctx); err != nil {
+		return nil, errors.Join(fmt.Errorf("opening the PostgreSQL database: %w", err), d.Close())
+	}
+	return d, nil
+}
+
+// BucketSize returns 256.
+func (d *Driver) BucketSize() int { return bucketSize }
+
+// View reads one snapshot, which it takes at its first read.
+func (d *Driver) View(ctx context.Context, read func(store.Reader) error) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	s := &session{ctx: ctx, driver: d, pool: d.views}
+	defer s.end()
+	return read(&reader{session: s})
+}
+
+// Update lets decide read a snapshot, and commits if what it read still stands.
+func (d *Driver) Update(ctx context.Context, decide func(store.Reader) ([]store.Write, error)) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	s := &session{ctx: ctx, driver: d, pool: d.updates}
+	defer s.end()
+	seen := &readSet{}
+	writes, err := decide(&reader{session: s, seen: seen})
+	if err != nil {
+		return err
+	}
+	return commit(s, seen, writes)
+}
+
+// Close waits for running calls and closes the connections.
+func (d *Driver) Close() error {
+	d.outage.close()
+	d.views.Close()
+	d.updates.Close()
+	return nil
+}

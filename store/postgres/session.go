@@ -1,0 +1,103 @@
+package postgres
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/scorerank/scorerank/store"
+)
+
+// session is the connection of one View or Update, which it takes on first use.
+type session struct {
+	ctx    context.Context
+	driver *Driver
+	pool   *pgxpool.Pool
+	conn   *pgxpool.Conn
+	// failure ends the session, as its snapshot is lost.
+	failure error
+}
+
+func (s *session) inTransaction() bool {
+	const idle = 'I'
+	return s.conn != nil && s.conn.Conn().PgConn().TxStatus() != idle
+}
+
+// send runs a batch of statements in one round trip.
+func (s *session) send(batch *pgx.Batch) error {
+	if s.failure == nil {
+		s.failure = s.try(batch)
+	}
+	return s.failure
+}
+
+func (s *session) try(batch *pgx.Batch) (err error) {
+	if err := errors.Join(s.ctx.Err(), s.driver.outage.cause()); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(s.ctx, s.driver.timeout)
+	defer cancel()
+	if s.conn == nil {
+		if s.conn, err = s.pool.Acquire(ctx); err != nil {
+			return s.classify(fmt.Errorf("waiting for a connection: %w", err))
+		}
+	}
+	return s.classify(s.conn.SendBatch(ctx, batch).Close())
+}
+
+// end gives the connection back, with no transaction open.
+func (s *session) end() {
+	if s.conn == nil {
+		return
+	}
+	defer s.conn.Release() // It closes a connection that could not roll back.
+	if s.inTransaction() {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(s.ctx), connectTimeout)
+		defer cancel()
+		_, _ = s.conn.Exec(ctx, "ROLLBACK")
+	}
+}
+
+// SQLSTATE codes.
+const (
+	uniqueViolation      = "23505"
+	serializationFailure = "40001"
+	deadlockDetected     = "40P01"
+	readOnlyTransaction  = "25006"
+)
+
+// classify turns a failure into one of the port's. Anything unforeseen, such as
+// a full disk or a missing grant, is ErrUnavailable, so no event is rejected for it.
+func (s *session) classify(err error) error {
+	if err == nil || errors.Is(err, store.ErrConflict) {
+		return err
+	}
+	if s.ctx.Err() != nil {
+		return s.ctx.Err()
+	}
+	var code string
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
+		code = refusal.Code
+	}
+	if code == serializationFailure || code == uniqueViolation || code == deadlockDetected {
+		return fmt.Errorf("%w: %w", store.ErrConflict, err)
+	}
+	_, unreachable := errors.AsType[*pgconn.ConnectError](err)
+	timedOut := errors.Is(err, context.DeadlineExceeded) || pgconn.Timeout(err)
+	// The cause is kept as text: the driver's own deadline is not the caller's.
+	err = fmt.Errorf("%w: PostgreSQL: %s", store.ErrUnavailable, err.Error())
+	if s.conn != nil && (s.conn.Conn().IsClosed() || code == readOnlyTransaction) {
+		// The other connections probably lead to the same lost server.
+		s.driver.views.Reset()
+		s.driver.updates.Reset()
+		unreachable = timedOut
+	}
+	if unreachable {
+		s.driver.outage.begin(err)
+	}
+	return err
+}
