@@ -33,9 +33,6 @@ LEFT JOIN scorerank_records r ON r.key = w.key WHERE coalesce(r.stamp, 0) <> w.s
 	// A commit that was cut off while it waited for a standby is visible, but not
 	// safe yet. One that logs something later waits for both.
 	awaitStandbySQL = `SELECT pg_logical_emit_message(true, 'scorerank', ''::text)`
-
-	// An instance that freezes between two round trips must not keep its locks.
-	patienceSQL = `SELECT set_config('idle_in_transaction_session_timeout', '5s', true)`
 )
 
 // commit makes the writes in a new transaction that sees the newest rows, and
@@ -67,7 +64,7 @@ func commit(s *session, seen *readSet, writes []store.Write) error {
 
 // lockKinds lets writers of a kind work side by side, but not while a range of it is being checked.
 func lockKinds(batch *pgx.Batch, seen *readSet, writes []store.Write) {
-	kinds := locks{}
+	kinds := locks{everyCommit: false}
 	for i := range writes {
 		kinds.onKind(writes[i].Kind, false)
 	}

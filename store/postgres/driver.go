@@ -77,14 +77,17 @@ func (d *Driver) Update(ctx context.Context, decide func(store.Reader) ([]store.
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	s := &session{ctx: ctx, driver: d, pool: d.updates}
+	losses := lossesOf(store.AttemptsOf(ctx))
+	s := &session{ctx: ctx, driver: d, pool: d.updates, alone: losses.starving()}
 	defer s.end()
 	seen := &readSet{}
 	writes, err := decide(&reader{session: s, seen: seen})
 	if err != nil {
 		return err
 	}
-	return commit(s, seen, writes)
+	err = commit(s, seen, writes)
+	losses.note(err)
+	return err
 }
 
 // Close waits for running calls and closes the connections.

@@ -14,10 +14,20 @@ import (
 // overflow the server's table of locks. Every instance must use the same number.
 const stripes = 128
 
-// The table's id keeps the locks of two stores in one database apart.
-const lockSQL = `
-SELECT count(CASE WHEN exclusive THEN pg_advisory_xact_lock(store, id) ELSE pg_advisory_xact_lock_shared(store, id) END)
-FROM unnest($1::int[], $2::bool[]) AS locks (id, exclusive), CAST('scorerank_records'::regclass::oid AS int) AS store`
+// everyCommit is the lock that commits share, and that a starving transaction takes alone.
+const everyCommit = -1
+
+const (
+	// storeID keeps the locks of two stores in one database apart.
+	storeID = `'scorerank_records'::regclass::oid::int`
+	lockSQL = `
+SELECT count(CASE WHEN exclusive THEN pg_advisory_xact_lock(` + storeID + `, id) ELSE pg_advisory_xact_lock_shared(` + storeID + `, id) END)
+FROM unnest($1::int[], $2::bool[]) AS locks (id, exclusive)`
+	// lockAloneSQL takes everyCommit for the session, as a snapshot must begin after the wait.
+	lockAloneSQL = `SELECT pg_advisory_lock(` + storeID + `, -1)`
+	// An instance that freezes between two round trips must not keep its locks.
+	patienceSQL = `SELECT set_config('idle_in_transaction_session_timeout', '5s', true)`
+)
 
 // locks are advisory locks to hold until the commit. The value says whether one is exclusive.
 type locks map[int32]bool

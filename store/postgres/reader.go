@@ -34,9 +34,7 @@ type reader struct {
 // fetch visits the rows of a query. The first one of a session also takes the snapshot.
 func (r *reader) fetch(sql string, args []any, visit func(pgx.Rows) error) error {
 	var batch pgx.Batch
-	if !r.session.inTransaction() {
-		batch.Queue("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
-	}
+	r.session.takeSnapshot(&batch)
 	batch.Queue(sql, args...).Query(func(rows pgx.Rows) error {
 		for rows.Next() {
 			if err := visit(rows); err != nil {

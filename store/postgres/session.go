@@ -18,6 +18,8 @@ type session struct {
 	driver *Driver
 	pool   *pgxpool.Pool
 	conn   *pgxpool.Conn
+	// alone says to keep other commits waiting, from before the snapshot to the end.
+	alone bool
 	// failure ends the session, as its snapshot is lost.
 	failure error
 }
@@ -25,6 +27,21 @@ type session struct {
 func (s *session) inTransaction() bool {
 	const idle = 'I'
 	return s.conn != nil && s.conn.Conn().PgConn().TxStatus() != idle
+}
+
+// takeSnapshot queues the start of the transaction that reads, unless it has begun.
+func (s *session) takeSnapshot(batch *pgx.Batch) {
+	const begin = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+	if s.inTransaction() {
+		return
+	}
+	statements := []string{begin}
+	if s.alone {
+		statements = []string{"BEGIN", lockAloneSQL, "COMMIT", begin, patienceSQL}
+	}
+	for _, statement := range statements {
+		batch.Queue(statement)
+	}
 }
 
 // send runs a batch of statements in one round trip.
@@ -49,16 +66,26 @@ func (s *session) try(batch *pgx.Batch) (err error) {
 	return s.classify(s.conn.SendBatch(ctx, batch).Close())
 }
 
-// end gives the connection back, with no transaction open.
+// end gives the connection back, with no transaction open and no lock held.
 func (s *session) end() {
 	if s.conn == nil {
 		return
 	}
-	defer s.conn.Release() // It closes a connection that could not roll back.
+	defer s.conn.Release()
+	var undo string
 	if s.inTransaction() {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(s.ctx), connectTimeout)
-		defer cancel()
-		_, _ = s.conn.Exec(ctx, "ROLLBACK")
+		undo = "ROLLBACK;"
+	}
+	if s.alone {
+		undo += "SELECT pg_advisory_unlock_all()"
+	}
+	if undo == "" {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(s.ctx), connectTimeout)
+	defer cancel()
+	if _, err := s.conn.Exec(ctx, undo); err != nil {
+		_ = s.conn.Conn().Close(ctx) // That undoes it too.
 	}
 }
 

@@ -11,12 +11,15 @@ import (
 	"context"
 	"os"
 	"testing"
+	"time"
 
 	"github.com/scorerank/scorerank/emulator"
 	"github.com/scorerank/scorerank/emulator/emulatortest"
 	"github.com/scorerank/scorerank/store"
 	"github.com/scorerank/scorerank/store/cloudstore"
 	"github.com/scorerank/scorerank/store/embedded"
+	"github.com/scorerank/scorerank/store/postgres"
+	"github.com/scorerank/scorerank/store/postgres/postgrestest"
 )
 
 // T is what this package needs of a *testing.T, a *testing.B or a *rapid.T.
@@ -33,6 +36,8 @@ type Backend struct {
 	Cloud bool
 	// Memory means a [Memory] driver, which locks as Datastore does.
 	Memory bool
+	// Postgres means a real PostgreSQL, on which a transaction takes about a millisecond.
+	Postgres bool
 
 	concurrency Concurrency
 	// far puts a proxy that fails some reads before the emulator.
@@ -47,16 +52,20 @@ type namedBackend struct {
 var backends = []namedBackend{
 	{"embedded", Backend{}},
 	{"memory", Backend{Memory: true}},
+	{"postgres", Backend{Postgres: true}},
 	{"datastore", Backend{Cloud: true}},
 }
 
-// Each runs a test on every driver, as the subtests "embedded", "memory" and "datastore".
+// Each runs a test on every driver, as the subtests "embedded", "memory", "postgres" and "datastore".
 func Each(t *testing.T, test func(t *testing.T, b Backend)) {
 	t.Helper()
 	for _, b := range backends {
 		t.Run(b.name, func(t *testing.T) {
 			if b.Cloud {
 				emulatortest.Datastore(t)
+			}
+			if b.Postgres {
+				postgrestest.Shared(t)
 			}
 			test(t, b.Backend)
 		})
@@ -101,6 +110,9 @@ func (b Backend) opener(t T) func() (store.Driver, error) {
 	case b.Memory:
 		memory := NewMemory(b.concurrency)
 		return func() (store.Driver, error) { return memory, nil }
+	case b.Postgres:
+		options := postgres.Options{URL: postgrestest.Schema(t), Timeout: time.Minute}
+		return func() (store.Driver, error) { return postgres.Open(context.Background(), options) }
 	case b.far:
 		proxy, options := newProxy(t, emulator.Distance{FailEvery: 50}), cloudstore.Options{Project: emulatortest.Project(t)}
 		return func() (store.Driver, error) { return cloudstore.OnEmulator(proxy, options), nil }
