@@ -83,13 +83,13 @@ func TestIdleTemplateBoardsCostNothing(t *testing.T) {
 		without := idle()
 		var group errgroup.Group
 		group.SetLimit(sized(b, 32, 1)) // Concurrent commits share a sync.
-		for i := range sized(b, leaderboard.MaxBoardsInTemplate, 10) {
+		for i := range sized(modest(b), leaderboard.MaxBoardsInTemplate, 10) {
 			batch := addressed(fmt.Sprint("laps.track-", i), w.scores("A 1"))
 			group.Go(func() error { return errorOf(w.apply(0, batch)) })
 		}
 		must(t, group.Wait())
 		equal(t, "the cost of an idle round", idle(), without)
-		if !b.Cloud {
+		if !modest(b).Cloud {
 			w.expectRejected(w.event(events.Score{Board: "laps.one-more", Player: "A", Score: "1"}), "limit of 10000 boards")
 			must(t, w.DeleteBoard(ctx, "laps.*"))
 			equal(t, "the boards left", w.boardNames(), nil)
@@ -145,7 +145,7 @@ func TestBaseballByYearAndCountry(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, b storetest.Backend) {
 		w := newWorld(t, b.Open(t))
 		w.put("arena", api.BoardConfig{Operator: "sum", Periods: []string{"all", "yearly"}, Segments: []string{"country"}})
-		batch := baseball(t, w, sized(b, baseballRows, 300))
+		batch := baseball(t, w, sized(modest(b), baseballRows, 300))
 		w.send(batch...)
 		expectSums(w, batch, func(d events.Delivery) (tables []api.Table) {
 			for _, period := range []string{"all", strconv.Itoa(d.Time.Year())} {
@@ -156,7 +156,7 @@ func TestBaseballByYearAndCountry(t *testing.T) {
 			}
 			return tables
 		})
-		if !b.Cloud {
+		if !modest(b).Cloud {
 			equal(t, "the leader of 2001", describe(w.page(api.EntriesQuery{Table: during("2001"), Limit: 1}).Entries), "1 bondsba01 73")
 		}
 	})

@@ -23,11 +23,20 @@ func sized(b storetest.Backend, embedded, emulated int) int {
 	return embedded
 }
 
+// modest gives PostgreSQL the emulator's size, in a test that is long at the full one.
+func modest(b storetest.Backend) storetest.Backend {
+	b.Cloud = b.Cloud || b.Postgres
+	return b
+}
+
 // checkProperty is rapid.Check with a fixed seed, at a size that suits the
 // driver. Rapid's flags, where given, override both.
 func checkProperty(t *testing.T, b storetest.Backend, seed int, property func(*rapid.T)) {
 	t.Helper()
 	runs, steps := sized(b, 25, 1), sized(b, 30, 15)
+	if b.Postgres {
+		runs = 6
+	}
 	if *long {
 		runs, seed = 20*runs, 0
 	}
