@@ -13,10 +13,10 @@ import (
 	"github.com/scorerank/scorerank/store"
 )
 
-const (
-	kind   store.Kind = "Meta"
-	prefix            = "migration/"
-)
+const kind store.Kind = "Meta"
+
+// prefix begins the name of each migration's record.
+const prefix = "migration/"
 
 // Step does a bounded part of a migration. The cursor is empty at first. It
 // returns the next cursor, or "" at the end, and how many records it went through.
