@@ -75,6 +75,11 @@ func (c *Client) Distribution(ctx context.Context, table api.Table) (api.Distrib
 	return call[api.Distribution](ctx, c, getTable(table, "distribution"))
 }
 
+// Format returns how a board's scores are written for people.
+func (c *Client) Format(ctx context.Context, board string) (api.Format, error) {
+	return call[api.Format](ctx, c, get(boardPath(board, "format"), nil))
+}
+
 // Periods yields a board's periods, the latest end first.
 func (c *Client) Periods(ctx context.Context, board string) iter.Seq2[api.Period, error] {
 	return follow("", func(cursor string) ([]api.Period, string, error) {

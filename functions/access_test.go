@@ -13,7 +13,7 @@ var testKeys = Access{AdminKeys: []string{"old-admin", "admin"}, PublishKeys: []
 
 var (
 	openRoutes   = []string{"GET /health", "GET /openapi.json", "GET /", "GET /console/", "GET /embed/"}
-	publicRoutes = []string{"GET /v1/boards/x/entries", "GET /v1/boards/x/rank", "GET /v1/boards/x/periods", "GET /v1/boards/x/watch"}
+	publicRoutes = []string{"GET /v1/boards/x/entries", "GET /v1/boards/x/rank", "GET /v1/boards/x/periods", "GET /v1/boards/x/watch", "GET /v1/boards/x/format"}
 	readRoutes   = slices.Concat(publicRoutes, []string{
 		"GET /v1/boards", "GET /v1/boards/x/segments", "GET /v1/boards/x/distribution", "GET /v1/counters",
 		"GET /v1/players/standings", "GET /v1/players/search", "GET /v1/collections", "GET /v1/collections/x", "GET /v1/collections/x/search",

@@ -73,6 +73,17 @@ func (s *Server) addBoards() {
 	})
 
 	handle(s, route{
+		method: http.MethodGet, path: "/v1/boards/{board}/format", id: "getFormat", tag: tag, needs: readTables, cached: true,
+		summary: "Read how a board's scores are written",
+	}, func(c *call, in *boardInput) (api.Format, error) {
+		board, err := boards.Board(c.ctx(), in.Board)
+		if err != nil {
+			return api.Format{}, err
+		}
+		return api.Format{Decimals: board.Config.Decimals}, nil
+	})
+
+	handle(s, route{
 		method: http.MethodGet, path: "/v1/boards/{board}/periods", id: "listPeriods", tag: tag, needs: readTables, cached: true,
 		summary: "List a board's periods",
 	}, func(c *call, in *periodsInput) (api.PeriodList, error) {
