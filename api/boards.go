@@ -48,6 +48,8 @@ type Board struct {
 	// Template is set on a board that a template made.
 	Template string      `json:"template,omitempty"`
 	Config   BoardConfig `json:"config"`
+	// Problem is set, in a list, on a board whose stored config cannot be read.
+	Problem string `json:"problem,omitempty" doc:"Why the board's stored config cannot be read. Its config is then empty."`
 }
 
 // BoardList is a page of boards and templates, by name.

@@ -9,10 +9,11 @@ import (
 
 // Player is what all boards share about a player.
 type Player struct {
-	Player string `json:"player"`
-	Name   string `json:"name,omitempty"`
-	Locked bool   `json:"locked" doc:"Whether the names in events are ignored."`
-	Banned bool   `json:"banned"`
+	Player  string `json:"player"`
+	Name    string `json:"name,omitempty"`
+	Locked  bool   `json:"locked" doc:"Whether the names in events are ignored."`
+	Banned  bool   `json:"banned"`
+	Unknown bool   `json:"unknown,omitempty" doc:"Whether only a ban is kept: the player was erased, or has had no event."`
 }
 
 // Standing is a player's place in one table.
@@ -95,12 +96,17 @@ type Action struct {
 	ID     string    `json:"id"`
 	Action string    `json:"action" enum:"void,remove,rename,ban,unban,erase"`
 	Time   time.Time `json:"time"`
-	// Player, Source and Event are empty once the player has been erased.
-	Player string `json:"player,omitempty"`
-	Board  string `json:"board,omitempty"`
-	Source string `json:"source,omitempty"`
-	Event  string `json:"event,omitempty" doc:"The id of the voided event."`
-	Done   bool   `json:"done"`
+	// Player, Source, Event, Score and the names are empty once the player has been erased.
+	Player  string        `json:"player,omitempty"`
+	Board   string        `json:"board,omitempty"`
+	Source  string        `json:"source,omitempty"`
+	Event   string        `json:"event,omitempty" doc:"The id of the voided event."`
+	Score   events.Number `json:"score,omitempty" doc:"The score of the voided event."`
+	OldName string        `json:"old_name,omitempty" doc:"The name before a rename."`
+	Name    string        `json:"name,omitempty" doc:"The name after a rename."`
+	// Unknown warns of a mistyped id. The action still holds for events to come.
+	Unknown bool `json:"unknown,omitempty" doc:"Whether the id matched nobody: no player, or for a removal none on that board."`
+	Done    bool `json:"done"`
 	// Records is the number of records changed so far.
 	Records int64 `json:"records"`
 }

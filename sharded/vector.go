@@ -24,6 +24,9 @@ type Counts struct {
 	// the change from its own shard and needs to read nothing else.
 	Epoch  uint64
 	Values []int64
+	// Revision is summed over the shards like a value. A writer that raises it
+	// lets readers notice a change that left the values as they were.
+	Revision uint64
 }
 
 // Add adds delta at a position, and grows the list to hold it.
@@ -69,7 +72,10 @@ func Sum(shards ...[]byte) (Counts, error) {
 		}
 		sum.grow(length)
 		r.AddInts(sum.Values[:length])
-		if err := r.Err(); err != nil {
+		if r.More() {
+			sum.Revision += r.Uint()
+		}
+		if err := r.End(); err != nil {
 			return Counts{}, fmt.Errorf("vector shard: %w", err)
 		}
 	}
@@ -100,6 +106,9 @@ func (v Vector) Put(tx *store.Tx, shard int, counts Counts) error {
 	w.Uint(counts.Epoch)
 	w.Len(len(counts.Values))
 	w.Ints(counts.Values)
+	if counts.Revision > 0 {
+		w.Uint(counts.Revision)
+	}
 	tx.Put(store.Record{Key: v.Key(shard), Value: w, Reread: true})
 	return nil
 }
@@ -115,6 +124,9 @@ func (v Vector) Reset(tx *store.Tx, counts Counts) error {
 			if shard == position%shards {
 				part.Values[position] += value % int64(shards)
 			}
+		}
+		if shard == 0 {
+			part.Revision = counts.Revision
 		}
 		if err := v.Put(tx, shard, part); err != nil {
 			return err

@@ -9,7 +9,7 @@ import (
 
 const version = 1
 
-// ErrCorrupt means that a stored value is cut short or has an unknown version.
+// ErrCorrupt means that a stored value is cut short, or has an unknown version or field.
 var ErrCorrupt = errors.New("corrupt stored value")
 
 // Writer is a value under construction.
@@ -81,6 +81,18 @@ func (r *Reader) Err() error {
 		return ErrCorrupt
 	}
 	return nil
+}
+
+// More says whether fields follow, for those that earlier formats did not have.
+func (r *Reader) More() bool { return len(r.rest) > 0 }
+
+// End is Err after the last field. Bytes that are left over are fields that this
+// release does not know, and would lose if it wrote the value again.
+func (r *Reader) End() error {
+	if len(r.rest) > 0 {
+		return ErrCorrupt
+	}
+	return r.Err()
 }
 
 // Uint reads what Writer.Uint wrote.

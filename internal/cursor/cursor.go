@@ -3,6 +3,7 @@
 package cursor
 
 import (
+	"cmp"
 	"crypto/aes"
 	"crypto/cipher"
 	"encoding/base64"
@@ -56,4 +57,21 @@ func (s *Sealer) Open(query, cursor string) (string, error) {
 		}
 	}
 	return "", api.Errorf(api.ErrInvalid, "cursor: it is damaged or belongs to another query; start again without it")
+}
+
+// OpenPage checks the paging arguments of a list.
+func (s *Sealer) OpenPage(query, cursor string, limit int) (position string, size int, err error) {
+	if size, err = PageSize(limit); err != nil {
+		return "", 0, err
+	}
+	position, err = s.Open(query, cursor)
+	return position, size, err
+}
+
+// PageSize checks a limit, of which zero means the default.
+func PageSize(limit int) (int, error) {
+	if limit < 0 || limit > api.MaxLimit {
+		return 0, api.Errorf(api.ErrInvalid, "limit: %d is not from 1 to %d", limit, api.MaxLimit)
+	}
+	return cmp.Or(limit, api.DefaultLimit), nil
 }
