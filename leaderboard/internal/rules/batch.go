@@ -1,0 +1,142 @@
+package rules
+
+import (
+	"time"
+
+	"github.com/scorerank/scorerank/events"
+	"github.com/scorerank/scorerank/leaderboard/internal/schedule"
+)
+
+// Batch is some deliveries to one board, and the records that they touch. Each
+// record is in it once, however many events touch it.
+//
+// [NewBatch] names the records. The caller fills them in and calls
+// [Batch.Receive], fills in any entries that this added, calls [Batch.Decide], and
+// stores what has changed. A batch is used once.
+type Batch struct {
+	Board    *Board
+	Players  []BatchPlayer
+	Receipts []BatchReceipt
+	Tables   []Table
+	Entries  []BatchEntry
+	Segments SegmentRegistry
+
+	arrivals []arrival
+	results  []events.Result
+	// folds has, for each arrival in turn, the entries that its event goes into.
+	folds      []int
+	tableIndex map[Table]int
+	entryIndex map[[2]int]int
+	finder     schedule.Finder
+	segments   []string
+}
+
+// BatchPlayer is a player whom a batch names.
+type BatchPlayer struct {
+	// Sent is the id in the events. The record has none until it has met one.
+	Sent string
+	Player
+	Changed bool
+	// Tableless is set if the player gains a receipt that no entry leads to.
+	Tableless bool
+}
+
+// BatchReceipt is the receipt of an event that a batch holds.
+type BatchReceipt struct {
+	// Player is a position in the batch's players.
+	Player int
+	Event  *events.Event
+	Receipt
+	Exists, Changed bool
+}
+
+// BatchEntry is an entry that a batch may change.
+type BatchEntry struct {
+	// Player and Table are positions in the batch's lists.
+	Player, Table   int
+	Stored, Changed Entry
+	// Touched is set if an event was folded into Changed.
+	Touched bool
+}
+
+// arrival is a delivery on its way through the batch.
+type arrival struct {
+	*events.Delivery
+	score events.Score
+	// event is valid unless broken says which rule it breaks.
+	event           Standing
+	broken          error
+	player, receipt int
+	// folds is the number of the batch's folds that are this arrival's.
+	folds int
+}
+
+// NewBatch checks the deliveries, and lists the records that they need.
+func NewBatch(b *Board, deliveries []events.Delivery) *Batch {
+	n := len(deliveries)
+	bt := &Batch{
+		Board: b, Players: make([]BatchPlayer, 0, n), Receipts: make([]BatchReceipt, 0, n), Entries: make([]BatchEntry, 0, n),
+		Segments: SegmentRegistry{Known: map[string]bool{}, Values: map[string]int64{}},
+		arrivals: make([]arrival, n), results: make([]events.Result, n), folds: make([]int, 0, n),
+		tableIndex: map[Table]int{}, entryIndex: make(map[[2]int]int, n), finder: schedule.Finder{Schedule: &b.Schedule},
+	}
+	type eventID struct {
+		player     int
+		source, id string
+	}
+	players, receipts := make(map[string]int, n), make(map[eventID]int, n)
+	for i := range deliveries {
+		a := &bt.arrivals[i]
+		a.Delivery = &deliveries[i]
+		var isScore, known bool
+		if a.score, isScore = a.Data.(events.Score); isScore {
+			a.event, a.broken = b.admit(a.Delivery, &a.score)
+		} else {
+			a.broken = errNotAScore
+		}
+		if a.player, known = players[a.score.Player]; !known {
+			a.player, players[a.score.Player] = len(bt.Players), len(bt.Players)
+			bt.Players = append(bt.Players, BatchPlayer{Sent: a.score.Player})
+		}
+		id := eventID{a.player, a.Source, a.ID}
+		if a.receipt, known = receipts[id]; !known {
+			a.receipt, receipts[id] = len(bt.Receipts), len(bt.Receipts)
+			bt.Receipts = append(bt.Receipts, BatchReceipt{Player: a.player, Event: &a.Event})
+		}
+		if a.broken == nil {
+			bt.foresee(a)
+		}
+	}
+	return bt
+}
+
+// foresee lists the records that an arrival needs if its event is new, as nearly
+// all are. They can then be read together with the receipts.
+func (bt *Batch) foresee(a *arrival) {
+	bt.segments = bt.Board.appendSegments(bt.segments[:0], a.score.Attributes)
+	for _, segment := range bt.segments[1:] {
+		bt.Segments.Known[segment] = false
+	}
+	for _, p := range bt.finder.Holding(time.Unix(0, a.event.Time)) {
+		if bt.Board.takes(p, a.Delivery) {
+			for _, segment := range bt.segments {
+				bt.entry(a.player, Table{p.ID, segment})
+			}
+		}
+	}
+}
+
+// entry returns the position of a player's entry, which it adds if need be.
+func (bt *Batch) entry(player int, t Table) int {
+	table, known := bt.tableIndex[t]
+	if !known {
+		table, bt.tableIndex[t] = len(bt.Tables), len(bt.Tables)
+		bt.Tables = append(bt.Tables, t)
+	}
+	at, known := bt.entryIndex[[2]int{player, table}]
+	if !known {
+		at, bt.entryIndex[[2]int{player, table}] = len(bt.Entries), len(bt.Entries)
+		bt.Entries = append(bt.Entries, BatchEntry{Player: player, Table: table})
+	}
+	return at
+}

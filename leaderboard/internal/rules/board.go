@@ -1,0 +1,125 @@
+package rules
+
+import (
+	"slices"
+	"time"
+
+	"github.com/scorerank/scorerank/api"
+	"github.com/scorerank/scorerank/events"
+	"github.com/scorerank/scorerank/leaderboard/internal/schedule"
+)
+
+// InFlight outlasts a transaction and any clock skew. Once it has passed, no
+// writer still acts on a config or a time from before.
+const InFlight = 10 * time.Minute
+
+// Incarnation tells a board from earlier ones of the same name. Zero is none.
+type Incarnation uint64
+
+// Board is a board as it is at one moment.
+type Board struct {
+	*Config
+	Name string
+	// Template is set if the config is a template's.
+	Template string
+	// Incarnation is zero for a template, and for its board before the first event.
+	Incarnation Incarnation
+	// ShardsEver is the most lanes that the board has had. Readers read them all.
+	ShardsEver int
+	// Deleted is when the last board of this name was deleted.
+	Deleted time.Time
+	// Closings keep shut the periods that closed under a shorter grace.
+	Closings []Closing
+	// Now is the moment. Receipts of events before HistoryStart have expired,
+	// and so have the periods that ended by RetentionStart.
+	Now, HistoryStart, RetentionStart time.Time
+}
+
+// MoveTo sets the board's moment. What had expired before stays so.
+func (b *Board) MoveTo(now time.Time) {
+	b.Now = now
+	if b.History > 0 {
+		b.HistoryStart = Later(b.HistoryStart, now.Add(-b.History))
+	}
+	if b.Retention > 0 {
+		b.RetentionStart = Later(b.RetentionStart, now.Add(-b.grace-b.Retention))
+	}
+}
+
+// Later returns the later of two times.
+func Later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}
+
+// Describe returns the board as users see it.
+func (b *Board) Describe() api.Board {
+	return api.Board{Name: b.Name, Template: b.Template, Config: b.Spec}
+}
+
+// Lane returns the write lane of a player.
+func (b *Board) Lane(player string) int { return events.Lane(player, b.Lanes()) }
+
+// Forgot says whether a receipt is past the board's history, swept or not.
+func (b *Board) Forgot(rc *Receipt) bool {
+	return !rc.Empty() && time.Unix(0, rc.Time).Before(b.HistoryStart)
+}
+
+// Keeps says whether a period is within the board's retention.
+func (b *Board) Keeps(p schedule.Period) bool { return p.Endless() || p.End.After(b.RetentionStart) }
+
+// KeptPeriod returns the period with this id, if its tables are still kept up.
+func (b *Board) KeptPeriod(id string) (schedule.Period, bool) {
+	p, ok := b.ByID(id)
+	return p, ok && b.Keeps(p)
+}
+
+// Closing is left by a rise in a board's grace, so that the rise reopens nothing.
+type Closing struct {
+	// Through is the latest end that had closed, under Grace.
+	Through time.Time     `json:"through"`
+	Grace   time.Duration `json:"grace"`
+}
+
+// Closes returns when a period that has an end stops taking events.
+func (b *Board) Closes(p schedule.Period) time.Time {
+	grace := b.grace
+	for _, c := range b.Closings {
+		if !p.End.After(c.Through) {
+			grace = min(grace, c.Grace)
+		}
+	}
+	return p.End.Add(grace)
+}
+
+// ClosingsUnder returns the board's closings once it has another config.
+func (b *Board) ClosingsUnder(changed *Config) []Closing {
+	if changed.grace <= b.grace {
+		return b.Closings
+	}
+	// The new one covers every earlier one whose grace is no shorter.
+	kept := slices.DeleteFunc(slices.Clone(b.Closings), func(c Closing) bool { return c.Grace >= b.grace })
+	return append(kept, Closing{Through: b.Now.Add(-b.grace), Grace: b.grace})
+}
+
+// Revision returns a period's revision, given the stored one. It goes by the
+// clock, so a period is sealed before maintenance has recorded that.
+func (b *Board) Revision(p schedule.Period, stored int64) int64 {
+	if p.Endless() || b.Now.Before(b.Closes(p)) {
+		return stored
+	}
+	return max(1, stored)
+}
+
+// DescribePeriod returns a period as users see it, given its stored revision.
+func (b *Board) DescribePeriod(p schedule.Period, stored int64) api.Period {
+	described := api.Period{ID: p.ID, State: api.PeriodOpen, Start: p.Start, End: p.End, Revision: b.Revision(p, stored)}
+	if described.Revision > 0 {
+		described.State = api.PeriodSealed
+	} else if !p.Endless() && !b.Now.Before(p.End) {
+		described.State = api.PeriodClosing
+	}
+	return described
+}

@@ -1,0 +1,158 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/scorerank/scorerank/api"
+	"github.com/scorerank/scorerank/events"
+	"github.com/scorerank/scorerank/leaderboard/internal/schedule"
+)
+
+// Limits on boards. They keep a faulty client from making tables without end.
+const (
+	MaxBoardName        = 100
+	MaxDecimals         = 9
+	MaxShards           = 64
+	MaxSeasons          = 500
+	MaxSegments         = 8
+	MaxSegmentValues    = 1000
+	MaxTablesPerEvent   = 64
+	MaxBoardsInTemplate = 10_000
+)
+
+const (
+	operatorBest   = "best"
+	operatorLatest = "latest"
+	operatorSum    = "sum"
+
+	rankingCompetition = "competition"
+	rankingDense       = "dense"
+	rankingOrdinal     = "ordinal"
+
+	ascending  = "asc"
+	descending = "desc"
+	none       = "none"
+)
+
+// Config is a board's config, checked and parsed. It is shared, and never changed.
+type Config struct {
+	// Spec is the config as users write it, with the defaults filled in.
+	Spec api.BoardConfig
+	Scoring
+	schedule.Schedule
+	// History and Retention are zero for "for good".
+	History, Retention time.Duration
+
+	grace time.Duration
+	// lowest and highest bound one event's score, in units.
+	lowest, highest int64
+}
+
+// Lanes is the number of shards that writers use. A dense board has one, as
+// all its writers would meet on the records of popular scores.
+func (c *Config) Lanes() int {
+	if c.Dense() {
+		return 1
+	}
+	return c.Spec.Shards
+}
+
+// Dense says whether ties rank 1 2 2 3.
+func (c *Config) Dense() bool { return c.Spec.Ranking == rankingDense }
+
+// Ordinal says whether ties rank 1 2 3 4.
+func (c *Config) Ordinal() bool { return c.Spec.Ranking == rankingOrdinal }
+
+// configParser collects every fault of a config, so that one attempt shows all.
+type configParser struct{ faults []string }
+
+func (p *configParser) fault(field, format string, args ...any) {
+	p.faults = append(p.faults, field+": "+fmt.Sprintf(format, args...))
+}
+
+// Parse checks a config and fills in its defaults.
+func Parse(config api.BoardConfig) (*Config, error) {
+	var p configParser
+	r := &Config{Spec: config}
+	p.scoring(r)
+	p.schedule(r)
+	p.segments(r)
+	c := &r.Spec
+	if c.Shards = cmp.Or(c.Shards, 1); c.Shards < 1 || c.Shards > MaxShards {
+		p.fault("shards", "%d is not from 1 to %d", c.Shards, MaxShards)
+	}
+	r.History = p.lifetime("history", c.History)
+	r.Retention = p.lifetime("retention", c.Retention)
+	if len(p.faults) > 0 {
+		return nil, api.Errorf(api.ErrInvalid, "%s", strings.Join(p.faults, "; "))
+	}
+	return r, nil
+}
+
+// choice defaults to the first of the values.
+func (p *configParser) choice(field string, value *string, values ...string) {
+	if *value = cmp.Or(*value, values[0]); !slices.Contains(values, *value) {
+		p.fault(field, "%.64q is not one of %s", *value, strings.Join(values, ", "))
+	}
+}
+
+func (p *configParser) scoring(r *Config) {
+	c := &r.Spec
+	p.choice("order", &c.Order, descending, ascending)
+	p.choice("operator", &c.Operator, operatorBest, operatorLatest, operatorSum)
+	p.choice("ranking", &c.Ranking, rankingCompetition, rankingDense, rankingOrdinal)
+	p.choice("tiebreak", &c.Tiebreak, none, ascending, descending)
+	p.choice("tie_order", &c.TieOrder, "earliest", "latest")
+	r.Scoring = Scoring{
+		operator:          c.Operator,
+		highScoreFirst:    c.Order == descending,
+		HasTiebreak:       c.Tiebreak != none,
+		highTiebreakFirst: c.Tiebreak == descending,
+		LatestFirst:       c.TieOrder == "latest",
+	}
+	if c.Decimals < 0 || c.Decimals > MaxDecimals {
+		p.fault("decimals", "%d is not from 0 to %d", c.Decimals, MaxDecimals)
+		return
+	}
+	r.lowest = p.bound("min", c.Min, c.Decimals, math.MinInt64)
+	r.highest = p.bound("max", c.Max, c.Decimals, math.MaxInt64)
+	if r.lowest > r.highest {
+		p.fault("min", "%s is above max, %s", c.Min, c.Max)
+	}
+}
+
+func (p *configParser) bound(field string, n events.Number, decimals int, absent int64) int64 {
+	if n == "" {
+		return absent
+	}
+	units, err := n.Scaled(decimals)
+	if err != nil {
+		p.fault(field, "%v", err)
+		return absent
+	}
+	return units
+}
+
+func (p *configParser) segments(r *Config) {
+	names := r.Spec.Segments
+	if len(names) > MaxSegments {
+		p.fault("segments", "%d is over the limit of %d", len(names), MaxSegments)
+		return
+	}
+	for i, name := range names {
+		if name == "" || len(name) > events.MaxAttribute || strings.Contains(name, ":") {
+			p.fault("segments", "%.64q is not an attribute name of 1 to %d bytes without a colon", name, events.MaxAttribute)
+		} else if slices.Contains(names[:i], name) {
+			p.fault("segments", "%q is listed twice", name)
+		}
+	}
+	periods := r.MostAtOnce()
+	if tables := periods * (1 + len(names)); tables > MaxTablesPerEvent {
+		p.fault("segments", "with %d periods at once an event would update %d tables, over the limit of %d", periods, tables, MaxTablesPerEvent)
+	}
+}

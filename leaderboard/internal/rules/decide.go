@@ -1,0 +1,105 @@
+package rules
+
+import (
+	"slices"
+	"time"
+
+	"github.com/scorerank/scorerank/events"
+)
+
+// Receive decides which events count, and in which tables. It may add entries to
+// the batch: a known event keeps its first payload, which a copy need not repeat.
+func (bt *Batch) Receive() {
+	for i := range bt.arrivals {
+		bt.results[i] = bt.receive(&bt.arrivals[i])
+	}
+}
+
+// receive leaves the outcome empty if that depends on the entries.
+func (bt *Batch) receive(a *arrival) events.Result {
+	b, p, rc := bt.Board, &bt.Players[a.player], &bt.Receipts[a.receipt]
+	switch {
+	case rc.Exists && p.Erased(&rc.Receipt):
+		return events.Result{Outcome: events.Erased}
+	case rc.Exists && (a.broken == nil || !b.Forgot(&rc.Receipt)):
+		// The first payload stands, but this copy may be in time for more periods.
+		if !p.Counts(b.Incarnation, &rc.Receipt) || !bt.addPeriods(a) {
+			return events.Result{Outcome: events.Duplicate}
+		}
+		return events.Result{}
+	case !rc.Exists && p.PredatesErasure(a.Delivery):
+		rc.Receipt, rc.Exists, rc.Changed = ErasedReceipt(), true, true
+		return events.Result{Outcome: events.Erased}
+	case a.broken != nil:
+		return events.Reject(a.broken)
+	}
+	bt.segments = b.appendSegments(bt.segments[:0], a.score.Attributes)
+	if err := bt.Segments.register(b, bt.segments); err != nil {
+		return events.Reject(err)
+	}
+	rc.Receipt = Receipt{Era: p.Era, Outcome: events.Late, WhileBanned: p.Banned, Standing: a.event, Attributes: a.score.Attributes}
+	rc.Exists, rc.Changed = true, true
+	p.Changed = p.meet(a.score.Player, a.score.Name, rc.Time) || p.Changed
+	if p.removal(b.Incarnation).covers(a.Published) {
+		rc.Outcome = events.Voided
+	}
+	if rc.Outcome == events.Voided || !bt.addPeriods(a) {
+		if p.Tableless = true; p.Banned {
+			return events.Result{Outcome: events.Banned}
+		}
+		return events.Result{Outcome: rc.Outcome}
+	}
+	return events.Result{}
+}
+
+// addPeriods plans to fold an event into the periods that this delivery is in
+// time for and that it does not count in yet. It says whether there are any.
+func (bt *Batch) addPeriods(a *arrival) bool {
+	rc := &bt.Receipts[a.receipt]
+	bt.segments = bt.Board.appendSegments(bt.segments[:0], rc.Attributes)
+	for _, p := range bt.finder.Holding(time.Unix(0, rc.Time)) {
+		if !bt.Board.takes(p, a.Delivery) || slices.Contains(rc.Periods, p.ID) {
+			continue
+		}
+		rc.Periods, rc.Changed = append(rc.Periods, p.ID), true
+		for _, segment := range bt.segments {
+			bt.folds = append(bt.folds, bt.entry(a.player, Table{p.ID, segment}))
+			a.folds++
+		}
+	}
+	return a.folds > 0
+}
+
+// Decide folds the events that count into their entries, and returns the result
+// of each delivery.
+func (bt *Batch) Decide() []events.Result {
+	folds := bt.folds
+	for i := range bt.arrivals {
+		if a := &bt.arrivals[i]; a.folds > 0 {
+			bt.results[i].Outcome = bt.fold(a, folds[:a.folds])
+			folds = folds[a.folds:]
+		}
+	}
+	return bt.results
+}
+
+func (bt *Batch) fold(a *arrival, entries []int) events.Outcome {
+	p, rc, outcome := &bt.Players[a.player], &bt.Receipts[a.receipt], events.NotBetter
+	for _, at := range entries {
+		e := &bt.Entries[at]
+		if !e.Touched {
+			e.Changed, e.Touched = p.Settle(bt.Board.Incarnation, e.Stored), true
+			e.Changed.Listed = !p.Banned
+		}
+		if bt.Board.Fold(&e.Changed.Standing, &rc.Standing) {
+			outcome = events.Applied
+		}
+	}
+	if rc.Outcome != events.Applied {
+		rc.Outcome = outcome
+	}
+	if p.Banned {
+		return events.Banned
+	}
+	return outcome
+}

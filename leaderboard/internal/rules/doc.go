@@ -1,0 +1,7 @@
+// Package rules decides what events do to a board. It is pure: it has no store,
+// clock or log, so a transaction can run it again and a test needs nothing else.
+//
+// A [Batch] holds some events and the records that were read for them, and
+// [Batch.Decide] turns those into changed records and outcomes. Voiding, expiry
+// and recounting fold events with the same [Scoring].
+package rules

@@ -1,0 +1,63 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/scorerank/scorerank/events"
+)
+
+// Table is one ranking of a board. The empty segment holds everyone.
+type Table struct {
+	Period  string `json:"period"`
+	Segment string `json:"segment,omitempty"`
+}
+
+// Entry is a player's record in one table. A banned player's entries are kept
+// up to date but not listed, so that unbanning replays nothing. An entry whose
+// events are all undone stays, empty, because erasure finds boards by entries.
+type Entry struct {
+	// Era is the player's era when the entry was written.
+	Era    uint64
+	Listed bool
+	Standing
+	// Baseline is the part of the standing whose receipts have expired.
+	Baseline Standing
+}
+
+// Same says whether writing one entry over the other would change nothing that counts.
+func (e *Entry) Same(other *Entry) bool {
+	return e.Listed == other.Listed && e.Equal(&other.Standing) && e.Baseline.Equal(&other.Baseline)
+}
+
+// Receipt is the proof that an event has been taken, and what it did.
+type Receipt struct {
+	// Era is the player's era when the event was taken.
+	Era     uint64
+	Outcome events.Outcome
+	// WhileBanned is set on an event that came during a ban.
+	WhileBanned bool
+	// The event itself. It is empty once the player is erased.
+	Standing
+	Attributes map[string]string
+	// Periods are those that the event counts in.
+	Periods []string
+}
+
+// ErasedReceipt says only that an event was seen, so that it never counts again.
+func ErasedReceipt() Receipt { return Receipt{Outcome: events.Erased} }
+
+// Tables returns the tables that the event was counted in.
+func (rc *Receipt) Tables(c *Config) []Table {
+	var tables []Table
+	for _, segment := range c.appendSegments(nil, rc.Attributes) {
+		for _, id := range rc.Periods {
+			tables = append(tables, Table{id, segment})
+		}
+	}
+	return tables
+}
+
+// In says whether the event was counted in a table.
+func (rc *Receipt) In(c *Config, t Table) bool {
+	return slices.Contains(rc.Periods, t.Period) && slices.Contains(c.appendSegments(nil, rc.Attributes), t.Segment)
+}

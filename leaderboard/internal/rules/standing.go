@@ -1,0 +1,145 @@
+package rules
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"math"
+
+	"github.com/scorerank/scorerank/leaderboard/internal/int128"
+)
+
+// Standing is what a set of events adds up to. One event is a standing too, and
+// the zero value is the standing of no events.
+type Standing struct {
+	// Score and Tiebreak are in units: the score × 10^decimals.
+	Score, Tiebreak int128.Int
+	// The other fields are those of the leading event: the one that achieved the score.
+	Time       int64 // Unix nanoseconds
+	Source, ID string
+	Metadata   []byte
+}
+
+// Empty says whether no event is in the standing.
+func (s *Standing) Empty() bool { return s.ID == "" }
+
+// LedBy says whether two standings have the same leading event.
+func (s *Standing) LedBy(event *Standing) bool { return s.ID == event.ID && s.Source == event.Source }
+
+// Equal says whether two standings would be stored alike.
+func (s *Standing) Equal(other *Standing) bool {
+	return s.Score == other.Score && s.Tiebreak == other.Tiebreak && s.Time == other.Time &&
+		s.LedBy(other) && bytes.Equal(s.Metadata, other.Metadata)
+}
+
+// CompareRecency orders events totally, so that no result depends on delivery.
+func (s *Standing) CompareRecency(other *Standing) int {
+	if s.Time != other.Time {
+		return cmp.Compare(s.Time, other.Time)
+	}
+	return cmp.Or(cmp.Compare(s.Source, other.Source), cmp.Compare(s.ID, other.ID))
+}
+
+// Scoring is how a board folds and orders standings.
+type Scoring struct {
+	HasTiebreak bool
+	// LatestFirst lists the newest of tied entries first.
+	LatestFirst bool
+
+	operator                          string
+	highScoreFirst, highTiebreakFirst bool
+}
+
+// Fold adds more events to a standing, and says whether they changed it. It is
+// commutative and associative for every operator.
+func (c *Scoring) Fold(total, more *Standing) bool {
+	if c.operator != operatorSum || more.Empty() {
+		return c.Offer(total, more)
+	}
+	total.Score, total.Tiebreak = total.Score.Add(more.Score), total.Tiebreak.Add(more.Tiebreak)
+	c.Offer(total, more)
+	return true
+}
+
+// Offer makes an event the leading one of a standing if it should be, and says
+// whether it did. It leaves a sum as it is, so an event may be offered twice.
+func (c *Scoring) Offer(total, event *Standing) bool {
+	if event.Empty() || !total.Empty() && !c.leads(event, total) {
+		return false
+	}
+	score, tiebreak := total.Score, total.Tiebreak
+	if *total = *event; c.operator == operatorSum {
+		total.Score, total.Tiebreak = score, tiebreak
+	}
+	return true
+}
+
+// Unfold takes one event out of a standing, and says whether it was the leading
+// one. If so, all events that remain must be offered, and then Conclude called.
+func (c *Scoring) Unfold(total, event *Standing) (led bool) {
+	led = total.LedBy(event)
+	if c.operator != operatorSum {
+		if led {
+			*total = Standing{}
+		}
+		return led
+	}
+	total.Score, total.Tiebreak = total.Score.Sub(event.Score), total.Tiebreak.Sub(event.Tiebreak)
+	if led {
+		total.Time, total.Metadata = vacant, nil
+	}
+	return led
+}
+
+// vacant is the time of a sum whose leading event is gone. Any event replaces it.
+const vacant = math.MinInt64
+
+// Conclude empties a standing to which no event was offered after Unfold.
+func (s *Standing) Conclude(unfolded *Standing) {
+	if s.Time == vacant && s.LedBy(unfolded) {
+		*s = Standing{}
+	}
+}
+
+// leads says whether a comes before b as the event that a standing shows.
+func (c *Scoring) leads(a, b *Standing) bool {
+	if c.operator != operatorBest {
+		return a.CompareRecency(b) > 0
+	}
+	return cmp.Or(
+		bestLowest(a.Score, c.highScoreFirst).Compare(bestLowest(b.Score, c.highScoreFirst)),
+		bestLowest(a.Tiebreak, c.highTiebreakFirst).Compare(bestLowest(b.Tiebreak, c.highTiebreakFirst)),
+		cmp.Compare(a.Time, b.Time),
+		b.CompareRecency(a),
+	) < 0
+}
+
+func bestLowest(n int128.Int, highFirst bool) int128.Int {
+	if highFirst {
+		return n.Not()
+	}
+	return n
+}
+
+// AppendScore appends a score as bytes that sort best first.
+func (c *Scoring) AppendScore(order []byte, score int128.Int) []byte {
+	return bestLowest(score, c.highScoreFirst).AppendOrdered(order)
+}
+
+// AppendTie appends the score and the tiebreak: what all tied players share.
+func (c *Scoring) AppendTie(order []byte, s *Standing) []byte {
+	order = c.AppendScore(order, s.Score)
+	if c.HasTiebreak {
+		order = bestLowest(s.Tiebreak, c.highTiebreakFirst).AppendOrdered(order)
+	}
+	return order
+}
+
+// AppendTime appends the 8 bytes that order tied players.
+func (c *Scoring) AppendTime(order []byte, s *Standing) []byte {
+	achieved := uint64(s.Time) ^ 1<<63
+	if c.LatestFirst {
+		achieved = ^achieved
+	}
+	return binary.BigEndian.AppendUint64(order, achieved)
+}
