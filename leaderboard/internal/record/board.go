@@ -1,0 +1,31 @@
+package record
+
+import (
+	"time"
+
+	"github.com/scorerank/scorerank/api"
+	"github.com/scorerank/scorerank/leaderboard/internal/rules"
+	"github.com/scorerank/scorerank/store"
+)
+
+// Board is what is stored under the name of a board or a template. A template's
+// board has only an incarnation, a template only a config, and a deleted one neither.
+type Board struct {
+	Incarnation rules.Incarnation `json:"incarnation,omitempty"`
+	Config      *api.BoardConfig  `json:"config,omitempty"`
+	ShardsEver  int               `json:"shards_ever,omitempty"`
+	Deleted     time.Time         `json:"deleted,omitzero"`
+	// What expired or closed under an earlier config stays so under a laxer one.
+	HistoryFloor   time.Time       `json:"history_floor,omitzero"`
+	RetentionFloor time.Time       `json:"retention_floor,omitzero"`
+	Closings       []rules.Closing `json:"closings,omitempty"`
+}
+
+// PutBoard stores what a name stands for.
+func PutBoard(tx *store.Tx, name string, b Board) error {
+	stored := store.Record{Key: BoardKey(name)}
+	if b.Incarnation != 0 || b.Config != nil {
+		stored.Order = name // Lists scan the order, and so pass over deleted boards.
+	}
+	return PutJSON(tx, stored, b)
+}

@@ -1,0 +1,81 @@
+package record
+
+import (
+	"time"
+
+	"github.com/scorerank/scorerank/internal/tasks"
+	"github.com/scorerank/scorerank/leaderboard/internal/rules"
+	"github.com/scorerank/scorerank/store"
+)
+
+// The queues of background work. One room puts a task, and another may run it.
+var (
+	Cleanups        = tasks.Queue[Cleanup]{Name: "moderation"}
+	Sealings        = tasks.Queue[Sealing]{Name: "seal"}
+	Rebalances      = tasks.Queue[Rebalance]{Name: "rebalance"}
+	Purges          = tasks.Queue[Purge]{Name: "purge"}
+	HistorySweeps   = tasks.Queue[Expiry]{Name: "history"}
+	RetentionSweeps = tasks.Queue[Expiry]{Name: "retention"}
+)
+
+// Cleanup is how far an action has brought a player's records in line with the
+// Player record. Steps go by that record, so overlapping actions agree.
+type Cleanup struct {
+	Player []byte `json:"player"`
+	// Scope begins the tables to visit. If empty, it is all of them.
+	Scope []byte `json:"scope,omitempty"`
+	// Erase is the id to erase. It goes with the task.
+	Erase string `json:"erase,omitempty"`
+	Phase int    `json:"phase"`
+	// Board is the one whose receipts are being visited.
+	Board rules.Incarnation `json:"board,omitempty"`
+	After []byte            `json:"after,omitempty"`
+	// Tables are those in which a void has taken away the leading event.
+	Tables []rules.Table `json:"tables,omitempty"`
+	// Skipped is set once a board has been passed over as unreadable.
+	Skipped bool `json:"skipped,omitempty"`
+}
+
+// Sealing names a period to seal and announce.
+type Sealing struct {
+	Board  rules.Incarnation `json:"board"`
+	Period string            `json:"period"`
+}
+
+// ScheduleSealing makes a period's sealing due at a time.
+func ScheduleSealing(tx *store.Tx, i rules.Incarnation, period string, due time.Time) error {
+	return Sealings.Put(tx, tasks.Task[Sealing]{Name: PeriodKey(i, period).Name, Due: due, State: Sealing{i, period}})
+}
+
+// Rebalance names a ladder whose buckets a writer left unbalanced.
+type Rebalance struct {
+	Table []byte     `json:"table"`
+	Kind  store.Kind `json:"kind"`
+}
+
+// Sweep is a place among the records under a prefix, one kind after another.
+type Sweep struct {
+	Kind  int    `json:"kind"`
+	After []byte `json:"after,omitempty"`
+}
+
+// Purge is how far the storage of some deleted boards has been freed.
+type Purge struct {
+	Boards []rules.Incarnation `json:"boards"`
+	Shards int                 `json:"shards"`
+	Board  int                 `json:"board"`
+	Sweep  Sweep               `json:"sweep"`
+	// Again is set for the second pass, which takes what writers in flight added.
+	Again bool `json:"again,omitempty"`
+}
+
+// Expiry is how far one round has come through the boards that follow the config
+// after which the task is named.
+type Expiry struct {
+	// Finished is the last board that the round is done with.
+	Finished string `json:"finished,omitempty"`
+	// Board and Period are what the sweep is in the middle of.
+	Board  rules.Incarnation `json:"board,omitempty"`
+	Period string            `json:"period,omitempty"`
+	Sweep  Sweep             `json:"sweep"`
+}
