@@ -1,0 +1,79 @@
+package catalog
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/scorerank/scorerank/api"
+	"github.com/scorerank/scorerank/leaderboard/internal/record"
+	"github.com/scorerank/scorerank/leaderboard/internal/rules"
+	"github.com/scorerank/scorerank/store"
+)
+
+// NamesUnder returns the names that a template's pattern covers.
+func NamesUnder(template string) store.Range { return store.Prefix(strings.TrimSuffix(template, "*")) }
+
+// Instantiate gives a template's board its storage, unless it has it already.
+func Instantiate(tx *store.Tx, b *rules.Board) (err error) {
+	if b.Incarnation != 0 {
+		return nil
+	}
+	if b.Incarnation, err = incarnate(tx, b.Name); err != nil {
+		return err
+	}
+	if b.Incarnation > rules.MaxBoardsInTemplate { // Otherwise the store has never had that many.
+		count, err := tx.Count(record.KindBoard, NamesUnder(b.Template))
+		if err != nil {
+			return err
+		} else if count > rules.MaxBoardsInTemplate { // The template is one of them.
+			return api.Errorf(api.ErrInvalid, "template %q has reached its limit of %d boards", b.Template, rules.MaxBoardsInTemplate)
+		}
+	}
+	return record.PutBoard(tx, b.Name, record.Board{Incarnation: b.Incarnation, Deleted: b.Deleted})
+}
+
+// incarnate gives a board the next incarnation. Small numbers keep keys short.
+func incarnate(tx *store.Tx, name string) (rules.Incarnation, error) {
+	lastKey := record.IncarnationKey(0)
+	last, err := record.Get(tx.Snapshot, lastKey, record.DecodeJSON[rules.Incarnation])
+	if err != nil {
+		return 0, err
+	}
+	next := last + 1
+	tx.Put(store.Record{Key: record.IncarnationKey(next), Value: []byte(name)})
+	return next, record.PutJSON(tx, store.Record{Key: lastKey}, next)
+}
+
+// followers returns the boards under a pattern that follow a template.
+func (c *Catalog) followers(snapshot *store.Snapshot, pattern, template string) (map[string]rules.Incarnation, error) {
+	boards, templates := map[string]rules.Incarnation{}, map[string]bool{template: true}
+	err := record.EachNamed(snapshot, record.KindBoard, NamesUnder(pattern), func(row store.Row) error {
+		if d := c.decode(row.Name, row.Value); d.declares() && rules.IsTemplate(row.Name) {
+			templates[row.Name] = true
+		} else if !d.declares() && d.Incarnation != 0 {
+			boards[row.Name] = d.Incarnation
+		}
+		return nil
+	})
+	for name := range boards {
+		for _, over := range rules.TemplatesOver(name) {
+			if over == template {
+				break
+			} else if templates[over] {
+				delete(boards, name)
+			}
+		}
+	}
+	return boards, err
+}
+
+// governed returns the boards with storage that a config put under a name would rule.
+func (c *Catalog) governed(snapshot *store.Snapshot, l *lineage) ([]rules.Incarnation, error) {
+	if !rules.IsTemplate(l.name) {
+		return []rules.Incarnation{l.own.Incarnation}, nil
+	}
+	followers, err := c.followers(snapshot, l.name, cmp.Or(l.template, l.name))
+	return slices.Collect(maps.Values(followers)), err
+}
