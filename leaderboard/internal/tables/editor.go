@@ -1,0 +1,156 @@
+package tables
+
+import (
+	"slices"
+
+	"github.com/scorerank/scorerank/leaderboard/internal/buckets"
+	"github.com/scorerank/scorerank/leaderboard/internal/record"
+	"github.com/scorerank/scorerank/leaderboard/internal/rules"
+	"github.com/scorerank/scorerank/leaderboard/internal/schedule"
+	"github.com/scorerank/scorerank/store"
+)
+
+// Editor writes one board's entries in one transaction.
+type Editor struct {
+	// Unbalanced is the ladders that may need rebalancing, once Finish has run.
+	Unbalanced []buckets.Ladder
+
+	index  *buckets.Index
+	tx     *store.Tx
+	board  *rules.Board
+	shard  int
+	edits  []*Edit
+	byName map[rules.Table]*Edit
+	// known is what the editor has read.
+	known map[store.Key][]byte
+}
+
+// Edit is what a transaction does to one table.
+type Edit struct {
+	record.Table
+	// period is the table's, if kept is set.
+	period       schedule.Period
+	kept         bool
+	left, joined []string
+}
+
+// NewEditor starts writing to a board, in the shard of a lane.
+func (ts *Tables) NewEditor(tx *store.Tx, b *rules.Board, lane int) *Editor {
+	return &Editor{
+		index: ts.Buckets, tx: tx, board: b, shard: max(0, lane) % b.Lanes(),
+		byName: map[rules.Table]*Edit{}, known: map[store.Key][]byte{},
+	}
+}
+
+// Edit returns the edit of a table.
+func (ed *Editor) Edit(t rules.Table) *Edit {
+	edit := ed.byName[t]
+	if edit == nil {
+		edit = &Edit{Table: record.NewTable(ed.board.Incarnation, t)}
+		edit.period, edit.kept = ed.board.KeptPeriod(t.Period)
+		ed.byName[t], ed.edits = edit, append(ed.edits, edit)
+	}
+	return edit
+}
+
+// Foresee reads what Finish will need for the edits so far. Beside the caller's
+// own reads, that saves a round trip.
+func (ed *Editor) Foresee(snapshot *store.Snapshot) error {
+	var keys []store.Key
+	for _, edit := range ed.edits {
+		keys = append(keys, ed.ladder(edit, record.KindEntry).Key(ed.shard))
+		if key := record.PeriodKey(ed.board.Incarnation, edit.Period); ed.maySeal(edit.period) && !slices.Contains(keys, key) {
+			keys = append(keys, key)
+		}
+	}
+	_, err := ed.get(snapshot, keys)
+	return err
+}
+
+func (ed *Editor) ladder(edit *Edit, kind store.Kind) buckets.Ladder {
+	return Ladder(edit.Table, kind, ed.board.ShardsEver)
+}
+
+// Replace writes an entry if it differs from the stored one, and says whether it
+// did. Call it at most once for each entry.
+func (ed *Editor) Replace(edit *Edit, h record.PlayerHash, stored, changed *rules.Entry) bool {
+	if changed.Same(stored) {
+		return false
+	}
+	written := record.Entry(&ed.board.Scoring, edit.Table, h, changed)
+	ed.tx.Put(written)
+	if stored.Listed {
+		edit.left = append(edit.left, edit.Order(&ed.board.Scoring, &stored.Standing, h))
+	}
+	if changed.Listed {
+		edit.joined = append(edit.joined, written.Order)
+	}
+	return true
+}
+
+// Finish writes what follows from the replaced entries.
+func (ed *Editor) Finish() (err error) {
+	var edits []*Edit
+	var moves []buckets.Move
+	for _, edit := range ed.edits {
+		if edit.kept && len(edit.left)+len(edit.joined) > 0 {
+			edits = append(edits, edit)
+			moves = append(moves, buckets.Move{Ladder: ed.ladder(edit, record.KindEntry), Left: edit.left, Joined: edit.joined})
+		}
+	}
+	if ed.board.Dense() {
+		scores, err := ed.countScores(edits)
+		if err != nil {
+			return err
+		}
+		moves = append(moves, scores...)
+	}
+	keys := make([]store.Key, len(moves))
+	for i := range moves {
+		keys[i] = moves[i].Key(ed.shard)
+	}
+	shards, err := ed.get(ed.tx.Snapshot, keys)
+	if err != nil {
+		return err
+	}
+	for i := range moves {
+		moves[i].Stored = shards[i]
+	}
+	if ed.Unbalanced, err = ed.index.Move(ed.tx, ed.shard, moves); err != nil {
+		return err
+	}
+	return ed.notePeriods(edits, moves)
+}
+
+// FinishAll is Finish for several boards in one transaction. Their shards and
+// periods are read side by side.
+func FinishAll(editors []*Editor) error {
+	if len(editors) == 0 {
+		return nil
+	}
+	err := editors[0].tx.Each(len(editors), func(i int, snapshot *store.Snapshot) error { return editors[i].Foresee(snapshot) })
+	for i := 0; i < len(editors) && err == nil; i++ {
+		err = editors[i].Finish()
+	}
+	return err
+}
+
+// get reads those keys that are not known yet.
+func (ed *Editor) get(snapshot *store.Snapshot, keys []store.Key) ([][]byte, error) {
+	unknown := slices.DeleteFunc(slices.Clone(keys), func(key store.Key) bool {
+		_, known := ed.known[key]
+		return known
+	})
+	values, err := snapshot.GetMany(unknown)
+	if err != nil {
+		return nil, err
+	}
+	for i, key := range unknown {
+		ed.known[key] = values[i]
+	}
+	values = make([][]byte, len(keys))
+	for i, key := range keys {
+		values[i] = ed.known[key]
+	}
+	return values, nil
+}

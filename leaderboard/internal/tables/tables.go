@@ -1,0 +1,26 @@
+// Package tables writes entries, and with them all that follows from entries:
+// bucket counts, distinct scores and the revisions of periods. Events and
+// moderation both write through its [Editor].
+package tables
+
+import (
+	"github.com/scorerank/scorerank/leaderboard/internal/buckets"
+	"github.com/scorerank/scorerank/leaderboard/internal/catalog"
+	"github.com/scorerank/scorerank/leaderboard/internal/record"
+	"github.com/scorerank/scorerank/store"
+)
+
+// Tables is the boards of one store with their buckets. It is safe for concurrent use.
+type Tables struct {
+	*catalog.Catalog
+	Buckets *buckets.Index
+	// Locking says that the store's transactions lock what they read.
+	Locking bool
+	// NameTokens go with every Player record that is written.
+	NameTokens record.NameTokens
+}
+
+// Ladder returns a table's buckets over its entries, or over its distinct scores.
+func Ladder(t record.Table, kind store.Kind, shards int) buckets.Ladder {
+	return buckets.Ladder{Name: t.Prefix + string(kind[:1]), Kind: kind, Orders: t.Ranked(), Shards: shards}
+}

@@ -1,0 +1,145 @@
+package write
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/scorerank/scorerank/events"
+	"github.com/scorerank/scorerank/leaderboard/internal/record"
+	"github.com/scorerank/scorerank/leaderboard/internal/rules"
+	"github.com/scorerank/scorerank/leaderboard/internal/tables"
+	"github.com/scorerank/scorerank/store"
+)
+
+// batch ties the rules' batch to the store.
+type batch struct {
+	*rules.Batch
+	tables *tables.Tables
+	editor *tables.Editor
+	// Each of these goes with the list of the same name in the rules' batch.
+	players  []record.PlayerHash
+	receipts []store.Key
+	edits    []*tables.Edit
+}
+
+// newBatch does the work that needs no store, before the transaction starts.
+func newBatch(ts *tables.Tables, b *rules.Board, deliveries []events.Delivery) *batch {
+	bt := &batch{Batch: rules.NewBatch(b, deliveries), tables: ts}
+	bt.players, bt.receipts = make([]record.PlayerHash, len(bt.Players)), make([]store.Key, len(bt.Receipts))
+	for i := range bt.Players {
+		bt.players[i] = record.HashPlayer(ts.Store, bt.Players[i].Sent)
+	}
+	for i := range bt.Receipts {
+		rc := &bt.Receipts[i]
+		bt.receipts[i] = record.ReceiptKey(ts.Store, b.Incarnation, bt.players[rc.Player], rc.Event.Source, rc.Event.ID)
+	}
+	return bt
+}
+
+// load reads all that the batch needs, nearly always in one round trip.
+func (bt *batch) load(snapshot *store.Snapshot) error {
+	foreseen := len(bt.Entries)
+	bt.openTables()
+	err := snapshot.Together(
+		bt.loadPlayers, bt.loadReceipts, bt.loadSegments, bt.editor.Foresee,
+		func(snapshot *store.Snapshot) error { return bt.loadEntries(snapshot, bt.Entries) },
+		func(snapshot *store.Snapshot) error { return holdSeasons(snapshot, bt.tables.Catalog, bt.Board) },
+	)
+	if err != nil {
+		return err
+	}
+	bt.Receive()
+	bt.openTables()
+	return bt.loadEntries(snapshot, bt.Entries[foreseen:])
+}
+
+func (bt *batch) openTables() {
+	for _, t := range bt.Tables[len(bt.edits):] {
+		bt.edits = append(bt.edits, bt.editor.Edit(t))
+	}
+}
+
+func (bt *batch) loadPlayers(snapshot *store.Snapshot) error {
+	keys := make([]store.Key, len(bt.players))
+	for i, h := range bt.players {
+		keys[i] = h.Key()
+	}
+	values, err := snapshot.GetMany(keys)
+	for i := 0; i < len(values) && err == nil; i++ {
+		bt.Players[i].Player, err = record.DecodePlayer(values[i])
+	}
+	return err
+}
+
+func (bt *batch) loadReceipts(snapshot *store.Snapshot) error {
+	values, err := snapshot.GetMany(bt.receipts)
+	for i := 0; i < len(values) && err == nil; i++ {
+		if rc := &bt.Receipts[i]; values[i] != nil {
+			rc.Exists = true
+			rc.Receipt, err = record.DecodeReceipt(values[i])
+		}
+	}
+	return err
+}
+
+func (bt *batch) loadEntries(snapshot *store.Snapshot, entries []rules.BatchEntry) error {
+	keys := make([]store.Key, len(entries))
+	for i := range entries {
+		keys[i] = bt.players[entries[i].Player].EntryKey(bt.edits[entries[i].Table].Table)
+	}
+	values, err := snapshot.GetMany(keys)
+	for i := 0; i < len(values) && err == nil; i++ {
+		entries[i].Stored, err = record.DecodeEntry(values[i])
+	}
+	return err
+}
+
+// loadSegments costs no conflict for known segments, as their records never change.
+func (bt *batch) loadSegments(snapshot *store.Snapshot) error {
+	registry := &bt.Segments
+	segments := slices.Collect(maps.Keys(registry.Known))
+	keys := make([]store.Key, len(segments))
+	for i, segment := range segments {
+		keys[i] = record.SegmentKey(bt.Board.Incarnation, segment)
+	}
+	values, err := snapshot.GetMany(keys)
+	for i := 0; i < len(values) && err == nil; i++ {
+		name, _, _ := strings.Cut(segments[i], ":")
+		if _, counted := registry.Values[name]; values[i] != nil {
+			registry.Known[segments[i]] = true
+		} else if !counted {
+			registry.Values[name], err = snapshot.Count(record.KindSegment, store.Prefix(record.SegmentKey(bt.Board.Incarnation, name+":").Name))
+		}
+	}
+	return err
+}
+
+func (bt *batch) save(tx *store.Tx) error {
+	incarnation := bt.Board.Incarnation
+	tx.Grow(len(bt.Receipts) + len(bt.Entries) + 8)
+	for i := range bt.Players {
+		p := &bt.Players[i]
+		if p.Changed {
+			tx.Put(record.Player(bt.players[i], &p.Player, bt.tables.NameTokens))
+		}
+		if p.Tableless {
+			tx.Put(record.EmptyEntry(record.MarkerTable(incarnation), bt.players[i]))
+		}
+	}
+	for i := range bt.Receipts {
+		if rc := &bt.Receipts[i]; rc.Changed {
+			tx.Put(record.Receipt(bt.receipts[i].Name, &rc.Receipt))
+		}
+	}
+	for _, segment := range bt.Segments.Added {
+		key := record.SegmentKey(incarnation, segment)
+		tx.Put(store.Record{Key: key, Value: []byte{1}, Order: key.Name})
+	}
+	for i := range bt.Entries {
+		if e := &bt.Entries[i]; e.Touched {
+			bt.editor.Replace(bt.edits[e.Table], bt.players[e.Player], &e.Stored, &e.Changed)
+		}
+	}
+	return bt.editor.Finish()
+}

@@ -1,0 +1,93 @@
+// Package write applies one batch of score events: it loads the records that the
+// batch names, lets the rules decide, and saves what they changed.
+package write
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/scorerank/scorerank/api"
+	"github.com/scorerank/scorerank/events"
+	"github.com/scorerank/scorerank/leaderboard/internal/catalog"
+	"github.com/scorerank/scorerank/leaderboard/internal/rules"
+	"github.com/scorerank/scorerank/leaderboard/internal/schedule"
+	"github.com/scorerank/scorerank/leaderboard/internal/tables"
+	"github.com/scorerank/scorerank/store"
+)
+
+// Apply makes one attempt at a batch's transaction.
+func Apply(ctx context.Context, ts *tables.Tables, board string, lane int, deliveries []events.Delivery) ([]events.Result, error) {
+	// The board is read outside the transaction, where it would block changes of
+	// config, and afresh, so that it is newer than every event.
+	b, err := ts.Current(ctx, board)
+	if err == nil && b.Incarnation == 0 {
+		if results, allRejected := rejectAll(b, deliveries); allRejected {
+			return results, nil
+		}
+		b, err = instantiate(ctx, ts, board)
+	}
+	if errors.Is(err, api.ErrNotFound) || errors.Is(err, api.ErrInvalid) {
+		return slices.Repeat([]events.Result{events.Reject(err)}, len(deliveries)), nil
+	} else if err != nil {
+		return nil, fmt.Errorf("reading board %q: %w", board, err)
+	}
+	bt := newBatch(ts, b, deliveries)
+	ts.AwaitPause(ctx, b)
+	started := time.Now()
+	var results []events.Result
+	err = ts.Store.Update(ctx, func(tx *store.Tx) error {
+		bt.editor = ts.NewEditor(tx, b, lane)
+		if err := bt.load(tx.Snapshot); err != nil {
+			return fmt.Errorf("loading a batch of board %q: %w", board, err)
+		}
+		results = bt.Decide()
+		if err := bt.save(tx); err != nil {
+			return fmt.Errorf("counting a batch of board %q: %w", board, err)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	ts.RebalanceAfterWrite(ctx, b, bt.editor.Unbalanced, time.Since(started))
+	return results, nil
+}
+
+// rejectAll keeps events that all break a rule from creating a template's board.
+func rejectAll(b *rules.Board, deliveries []events.Delivery) ([]events.Result, bool) {
+	var results []events.Result
+	for i := range deliveries {
+		err := b.Check(&deliveries[i])
+		if err == nil {
+			return nil, false
+		}
+		results = append(results, events.Reject(err))
+	}
+	return results, true
+}
+
+// instantiate creates a template's board for its first event.
+func instantiate(ctx context.Context, ts *tables.Tables, name string) (b *rules.Board, err error) {
+	err = ts.Store.Update(ctx, func(tx *store.Tx) error {
+		if b, err = ts.Ranked(tx.Snapshot, name); err != nil {
+			return err
+		}
+		return catalog.Instantiate(tx, b)
+	})
+	return b, err
+}
+
+// holdSeasons makes a transaction conflict with a change of the board's seasons.
+func holdSeasons(snapshot *store.Snapshot, boards *catalog.Catalog, b *rules.Board) error {
+	if !slices.ContainsFunc(b.Seasons, func(season schedule.Period) bool { return rules.StartsAround(season, b.Now) }) {
+		return nil
+	}
+	current, err := boards.Get(snapshot, b.Name)
+	if errors.Is(err, api.ErrNotFound) || err == nil && len(schedule.Without(b.Seasons, current.Seasons)) > 0 {
+		return fmt.Errorf("its seasons have changed: %w", store.ErrConflict)
+	}
+	return err
+}
