@@ -1,0 +1,87 @@
+package read
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/scorerank/scorerank/api"
+	"github.com/scorerank/scorerank/leaderboard/internal/record"
+	"github.com/scorerank/scorerank/leaderboard/internal/rules"
+	"github.com/scorerank/scorerank/leaderboard/internal/schedule"
+	"github.com/scorerank/scorerank/leaderboard/internal/tables"
+	"github.com/scorerank/scorerank/store"
+)
+
+// Periods lists a board's periods, the latest end first.
+func Periods(ctx context.Context, ts *tables.Tables, board, cursor string, limit int) (api.PeriodList, error) {
+	return record.View(ctx, ts.Store, func(snapshot *store.Snapshot) (list api.PeriodList, err error) {
+		b, err := ts.Ranked(snapshot, board)
+		if err != nil {
+			return list, err
+		}
+		query := "periods " + record.BoardPrefix(b.Incarnation)
+		before, limit, err := ts.Cursors.OpenPage(query, cursor, cmp.Or(limit, api.MaxLimit))
+		if err != nil {
+			return list, err
+		}
+		periods, err := lastPeriods(snapshot, b, before, limit+1)
+		orders := slices.Sorted(maps.Keys(periods))
+		slices.Reverse(orders)
+		if len(orders) > limit {
+			orders = orders[:limit]
+			list.Next = ts.Cursors.Seal(query, orders[limit-1])
+		}
+		list.Periods = make([]api.Period, len(orders))
+		for i, order := range orders {
+			list.Periods[i] = periods[order]
+		}
+		return list, err
+	})
+}
+
+// lastPeriods returns, by their orders, at least the last few periods before an order.
+func lastPeriods(snapshot *store.Snapshot, b *rules.Board, before string, limit int) (map[string]api.Period, error) {
+	orders := store.Prefix(record.BoardPrefix(b.Incarnation))
+	if before != "" {
+		orders.End = before
+	}
+	periods := map[string]api.Period{}
+	add := func(p schedule.Period, stored record.Period) {
+		if order := record.PeriodOrder(b.Incarnation, p); b.Keeps(p) && order < orders.End {
+			periods[order] = b.DescribePeriod(p, stored.Revision)
+		}
+	}
+	for _, p := range b.Listed(b.Now) {
+		add(p, record.Period{})
+	}
+	rows, err := snapshot.Scan(record.KindPeriod, orders, store.Backward, limit)
+	for _, row := range rows {
+		stored, err := record.DecodeJSON[record.Period](row.Value)
+		if err != nil {
+			return nil, err
+		}
+		if p, ok := b.ByID(stored.ID); ok {
+			add(p, stored)
+		}
+	}
+	return periods, err
+}
+
+// Segments lists the segments of a board that have had events.
+func Segments(ctx context.Context, ts *tables.Tables, board string) (api.SegmentList, error) {
+	return record.View(ctx, ts.Store, func(snapshot *store.Snapshot) (api.SegmentList, error) {
+		list := api.SegmentList{Segments: []string{}}
+		b, err := ts.Ranked(snapshot, board)
+		if err != nil || len(b.Spec.Segments) == 0 {
+			return list, err
+		}
+		prefix := record.BoardPrefix(b.Incarnation)
+		orders, err := snapshot.Orders(record.KindSegment, store.Prefix(prefix), rules.MaxSegments*rules.MaxSegmentValues)
+		for _, order := range orders {
+			list.Segments = append(list.Segments, order[len(prefix):])
+		}
+		return list, err
+	})
+}

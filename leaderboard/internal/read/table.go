@@ -1,0 +1,185 @@
+// Package read answers questions about boards, each from one snapshot. Reads that
+// do not depend on each other go side by side, as each may be a round trip.
+package read
+
+import (
+	"context"
+	"time"
+
+	"github.com/scorerank/scorerank/api"
+	"github.com/scorerank/scorerank/leaderboard/internal/buckets"
+	"github.com/scorerank/scorerank/leaderboard/internal/record"
+	"github.com/scorerank/scorerank/leaderboard/internal/rules"
+	"github.com/scorerank/scorerank/leaderboard/internal/tables"
+	"github.com/scorerank/scorerank/store"
+)
+
+// table reads one table in one snapshot.
+type table struct {
+	record.Table
+	tables   *tables.Tables
+	snapshot *store.Snapshot
+	board    *rules.Board
+	// load sets both. Ranks are counted among the scores of a dense board, and
+	// among the entries of any other.
+	entries, ranking *buckets.Census
+}
+
+func openTable(ts *tables.Tables, snapshot *store.Snapshot, name api.Table) (*table, error) {
+	b, err := ts.Ranked(snapshot, name.Board)
+	if err != nil {
+		return nil, err
+	}
+	p, err := b.Resolve(name.Period, b.Now)
+	if err != nil {
+		return nil, api.Errorf(api.ErrInvalid, "period: %v", err)
+	}
+	if !b.Keeps(p) {
+		return nil, api.Errorf(api.ErrNotFound, "period %s is past the retention of board %q", p.ID, b.Name)
+	}
+	if err := b.CheckSegment(name.Segment); err != nil {
+		return nil, err
+	}
+	return &table{Table: record.NewTable(b.Incarnation, rules.Table{Period: p.ID, Segment: name.Segment}), tables: ts, snapshot: snapshot, board: b}, nil
+}
+
+// inTable returns what read makes of a table, in a snapshot of its own.
+func inTable[T any](ctx context.Context, ts *tables.Tables, name api.Table, read func(*table) (T, error)) (T, error) {
+	return record.View(ctx, ts.Store, func(snapshot *store.Snapshot) (result T, err error) {
+		t, err := openTable(ts, snapshot, name)
+		if err != nil {
+			return result, err
+		}
+		return read(t)
+	})
+}
+
+// ranked is a listed entry.
+type ranked struct {
+	rules.Standing
+	order string
+	value []byte
+}
+
+// load reads the bucket counts and, in the same lookup, some players' entries.
+// It returns those who are ranked.
+func (t *table) load(players ...record.PlayerHash) (found []ranked, err error) {
+	entries := tables.Ladder(t.Table, record.KindEntry, t.board.ShardsEver)
+	keys := entries.Keys()
+	shards := len(keys)
+	for _, h := range players {
+		keys = append(keys, h.EntryKey(t.Table))
+	}
+	var scores buckets.Ladder
+	if t.board.Dense() {
+		scores = tables.Ladder(t.Table, record.KindScore, t.board.ShardsEver)
+		keys = append(keys, scores.Keys()...)
+	}
+	values, err := t.snapshot.GetMany(keys)
+	if err != nil {
+		return nil, err
+	}
+	for i, h := range players {
+		e, err := record.DecodeEntry(values[shards+i])
+		if err != nil {
+			return nil, err
+		}
+		if e.Listed {
+			found = append(found, ranked{e.Standing, t.Order(&t.board.Scoring, &e.Standing, h), values[shards+i]})
+		}
+	}
+	t.entries, err = t.tables.Buckets.CensusOf(t.snapshot, entries, values[:shards])
+	if t.ranking = t.entries; err == nil && t.board.Dense() {
+		t.ranking, err = t.tables.Buckets.CensusOf(t.snapshot, scores, values[shards+len(players):])
+	}
+	return found, err
+}
+
+// loadPlayer is load for one player, who must be ranked.
+func (t *table) loadPlayer(id string) (ranked, error) {
+	h, err := record.FindPlayer(t.tables.Store, id)
+	if err != nil {
+		return ranked{}, err
+	}
+	found, err := t.load(h)
+	if err != nil {
+		return ranked{}, err
+	}
+	if len(found) == 0 {
+		return ranked{}, api.Errorf(api.ErrNotFound, "player %q is not ranked in this table of board %q", id, t.board.Name)
+	}
+	return found[0], nil
+}
+
+// rankedBy returns the part of an entry's order that decides its rank.
+func (t *table) rankedBy(order string) string {
+	if t.board.Ordinal() {
+		return order
+	}
+	return record.TieOf(order)
+}
+
+// rankAt returns the rank that comes after everything less than key.
+func (t *table) rankAt(key string) (int64, error) {
+	ahead, err := t.ranking.Ahead(t.snapshot, key)
+	return ahead + 1, err
+}
+
+// describe joins rows of entries to their players. It leaves out the ranks.
+func (t *table) describe(rows []store.Row) ([]api.Entry, error) {
+	players, err := record.GetOwners(t.snapshot, rows, record.EntryOwner)
+	if err != nil {
+		return nil, err
+	}
+	entries := make([]api.Entry, len(rows))
+	for i, row := range rows {
+		e, err := record.DecodeEntry(row.Value)
+		if err != nil {
+			return nil, err
+		}
+		entries[i] = api.Entry{
+			Player: players[i].ID, Name: players[i].Name,
+			Score: t.board.FormatScore(e.Score), Tiebreak: t.board.FormatTiebreak(e.Tiebreak),
+			Time: time.Unix(0, e.Time).UTC(), Metadata: e.Metadata,
+		}
+	}
+	return entries, nil
+}
+
+// ranker gives the ranks of consecutive entries, with no count after the first.
+type ranker struct {
+	*table
+	// position is that of the next entry, from 0. The others are the last one's.
+	position int64
+	rank     int64
+	key      string
+}
+
+// list returns the next rows as entries, with their ranks.
+func (k *ranker) list(rows []store.Row) (entries []api.Entry, err error) {
+	err = k.snapshot.Together(func(*store.Snapshot) (err error) {
+		entries, err = k.describe(rows)
+		return err
+	}, func(*store.Snapshot) (err error) {
+		if len(rows) > 0 && k.key == "" && k.position > 0 && !k.board.Ordinal() {
+			k.key = k.rankedBy(rows[0].Order) // It may be tied with entries before the first row.
+			k.rank, err = k.rankAt(k.key)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	for i, row := range rows {
+		switch key := k.rankedBy(row.Order); {
+		case key == k.key:
+		case k.board.Dense():
+			k.rank, k.key = k.rank+1, key
+		default:
+			k.rank, k.key = k.position+1, key
+		}
+		entries[i].Rank = k.rank
+		k.position++
+	}
+	return entries, nil
+}

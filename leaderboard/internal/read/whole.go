@@ -1,0 +1,86 @@
+package read
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/scorerank/scorerank/api"
+	"github.com/scorerank/scorerank/leaderboard/internal/record"
+	"github.com/scorerank/scorerank/leaderboard/internal/tables"
+	"github.com/scorerank/scorerank/store"
+)
+
+// Export calls yield with every entry of a table, in order.
+func Export(ctx context.Context, ts *tables.Tables, name api.Table, yield func(api.Entry) error) error {
+	return ts.Store.View(ctx, func(snapshot *store.Snapshot) error {
+		t, err := openTable(ts, snapshot, name)
+		if err != nil {
+			return err
+		}
+		k := ranker{table: t}
+		for rest := t.Ranked(); ctx.Err() == nil; {
+			rows, err := snapshot.Scan(record.KindEntry, rest, store.Forward, record.ScanPage)
+			if err != nil {
+				return err
+			}
+			entries, err := k.list(rows)
+			if err != nil {
+				return err
+			}
+			for _, e := range entries {
+				if err := yield(e); err != nil {
+					return err
+				}
+			}
+			if len(rows) < record.ScanPage {
+				return nil
+			}
+			rest = rest.After(rows[len(rows)-1].Order)
+		}
+		return ctx.Err()
+	})
+}
+
+// distributionPoints gives a point at every second percentile.
+const distributionPoints = 51
+
+// Distribution returns the exact scores at evenly spread positions of a table.
+func Distribution(ctx context.Context, ts *tables.Tables, name api.Table) (api.Distribution, error) {
+	return inTable(ctx, ts, name, func(t *table) (d api.Distribution, err error) {
+		if _, err := t.load(); err != nil {
+			return d, err
+		}
+		d.Total = t.entries.Total()
+		positions := make([]int64, min(distributionPoints, max(0, d.Total)))
+		for i := range positions {
+			positions[i] = int64(i) * (d.Total - 1) / int64(max(1, len(positions)-1))
+		}
+		orders, err := t.entries.OrdersAt(t.snapshot, positions...)
+		if err != nil {
+			return d, err
+		}
+		keys := make([]store.Key, len(orders))
+		for i, order := range orders {
+			keys[i] = record.OrderOwner(order).EntryKey(t.Table)
+		}
+		entries, err := record.GetAll(t.snapshot, keys, record.DecodeEntry)
+		d.Points = make([]api.DistributionPoint, len(entries))
+		for i := range entries {
+			d.Points[i] = api.DistributionPoint{Position: positions[i] + 1, Score: t.board.FormatScore(entries[i].Score)}
+		}
+		return d, err
+	})
+}
+
+// Stamp returns text that changes with a table's entries, and when a moderator
+// renames a player.
+func Stamp(ctx context.Context, ts *tables.Tables, name api.Table) (string, error) {
+	return inTable(ctx, ts, name, func(t *table) (string, error) {
+		values, err := t.snapshot.GetMany(append(tables.Ladder(t.Table, record.KindEntry, t.board.ShardsEver).Keys(), record.RenamedKey))
+		parts := []string{"stamp", t.Prefix, fmt.Sprint(t.board.Spec)}
+		for _, value := range values {
+			parts = append(parts, string(value))
+		}
+		return ts.Store.Hash(parts...), err
+	})
+}
