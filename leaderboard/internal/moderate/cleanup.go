@@ -1,0 +1,151 @@
+package moderate
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/scorerank/scorerank/api"
+	"github.com/scorerank/scorerank/leaderboard/internal/record"
+	"github.com/scorerank/scorerank/leaderboard/internal/rules"
+	"github.com/scorerank/scorerank/leaderboard/internal/tables"
+	"github.com/scorerank/scorerank/store"
+)
+
+// entriesPerStep is small because each entry brings a shard of its table.
+const entriesPerStep = 32
+
+// The phases of an action, as they are stored. A ban or a removal has only the
+// first, an erasure all up to cleanDone, and a void only findLeaders.
+const (
+	cleanEntries = iota
+	cleanReceipts
+	cleanActions
+	cleanElsewhere
+	cleanDone
+	findLeaders
+)
+
+// act is one transaction of an action.
+type act struct {
+	tables *tables.Tables
+	forget func(tx *store.Tx, player, from string) (next string, err error)
+	tx     *store.Tx
+	hash   record.PlayerHash
+	player rules.Player
+	action api.Action
+	record.Cleanup
+	// visited is the number of entries that this transaction has looked at.
+	visited int
+}
+
+// step does a bounded part of the cleanup.
+func (a *act) step() (err error) {
+	var after string
+	switch a.Phase {
+	case findLeaders:
+		return a.resumeVoid()
+	case cleanEntries:
+		after, err = a.settleEntries()
+	case cleanReceipts:
+		after, err = a.emptyReceipts()
+	case cleanActions:
+		after, err = a.blankActions()
+	case cleanElsewhere:
+		if a.forget != nil {
+			after, err = a.forget(a.tx, a.Erase, string(a.After))
+		}
+	}
+	if a.Erase != "" {
+		a.tx.Shred()
+	}
+	if a.After = []byte(after); after == "" && a.Board == 0 {
+		if a.Phase++; a.Erase == "" {
+			a.Phase = cleanDone
+		}
+		a.action.Done = a.Phase == cleanDone && !a.Skipped
+	}
+	return err
+}
+
+func (a *act) settleEntries() (after string, err error) {
+	names := store.Prefix(string(a.hash) + string(a.Scope)).After(string(a.After))
+	rows, err := a.tx.Match(record.KindEntry, nil, names, entriesPerStep)
+	if err != nil {
+		return "", err
+	}
+	entries, err := a.tables.Place(a.tx.Snapshot, rows)
+	if err != nil {
+		return "", err
+	}
+	a.visited = len(entries)
+	editors := map[*rules.Board]*tables.Editor{}
+	for i := range entries {
+		e := &entries[i]
+		settled := a.player.Settle(e.Table.Incarnation, e.Entry)
+		switch b := e.Board; {
+		case e.Unreadable:
+			a.Skipped = true
+		case settled.Same(&e.Entry):
+		case b != nil:
+			if editors[b] == nil {
+				editors[b] = a.tables.NewEditor(a.tx, b, b.Lane(a.player.ID))
+			}
+			editors[b].Replace(editors[b].Edit(e.Table.Table), a.hash, &e.Entry, &settled)
+			a.action.Records++
+		case settled.Empty():
+			a.tx.Put(record.EmptyEntry(e.Table, a.hash)) // Erasure does not wait for a deleted board's purge.
+		}
+	}
+	return record.LastName(rows, entriesPerStep), tables.FinishAll(slices.Collect(maps.Values(editors)))
+}
+
+// emptyReceipts goes through the boards on which the player has an entry. It
+// leaves Board set until there is none left.
+func (a *act) emptyReceipts() (after string, err error) {
+	if len(a.After) == 0 {
+		if a.Board, err = a.boardAfter(a.Board); err != nil || a.Board == 0 {
+			return "", err
+		}
+	}
+	rows, err := a.tx.Match(record.KindReceipt, nil, a.hash.Receipts(a.Board).After(string(a.After)), record.PerStep)
+	for _, row := range rows {
+		rc, err := record.DecodeReceipt(row.Value)
+		if err != nil {
+			a.Skipped = true
+		} else if a.player.Erased(&rc) && !rc.Empty() {
+			a.tx.Put(record.Receipt(row.Name, new(rules.ErasedReceipt())))
+			a.action.Records++
+		}
+	}
+	return record.LastName(rows, record.PerStep), err
+}
+
+// boardAfter returns the next board on which the player has an entry, or zero.
+func (a *act) boardAfter(last rules.Incarnation) (rules.Incarnation, error) {
+	names := a.hash.Entries()
+	names.Start = store.Prefix(string(a.hash) + record.BoardPrefix(last)).End
+	rows, err := a.tx.Match(record.KindEntry, nil, names, 1)
+	if err != nil || len(rows) == 0 {
+		return 0, err
+	}
+	t, err := record.EntryTable(rows[0].Name)
+	return t.Incarnation, err
+}
+
+// blankActions keeps the audit records, without what could identify the player.
+func (a *act) blankActions() (after string, err error) {
+	rows, err := a.tx.Match(record.KindAction, []string{a.hash.Token()}, store.Range{}.After(string(a.After)), record.PerStep)
+	for _, row := range rows {
+		action, err := record.DecodeJSON[api.Action](row.Value)
+		if err != nil {
+			return "", err
+		}
+		if action.Player != "" && !action.Time.After(a.action.Time) {
+			action.Player, action.Source, action.Event, action.Score, action.OldName, action.Name = "", "", "", "", "", ""
+			if err := putAction(a.tx, a.hash, &action); err != nil {
+				return "", err
+			}
+		}
+	}
+	return record.LastName(rows, record.PerStep), err
+}

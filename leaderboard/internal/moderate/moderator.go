@@ -1,0 +1,187 @@
+// Package moderate voids, removes, bans, renames and erases. One transaction
+// changes the Player record, which holds for all events in flight, and stores the
+// audit record. Short resumable steps then bring the tables in line.
+package moderate
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"math"
+	"sync"
+	"time"
+
+	"github.com/scorerank/scorerank/api"
+	"github.com/scorerank/scorerank/events"
+	"github.com/scorerank/scorerank/internal/tasks"
+	"github.com/scorerank/scorerank/leaderboard/internal/catalog"
+	"github.com/scorerank/scorerank/leaderboard/internal/record"
+	"github.com/scorerank/scorerank/leaderboard/internal/rules"
+	"github.com/scorerank/scorerank/leaderboard/internal/tables"
+	"github.com/scorerank/scorerank/store"
+)
+
+// An action takes this many steps, or this long, before it is left to maintenance.
+const (
+	promptSteps = 64
+	promptTime  = 3 * time.Second
+)
+
+// Moderator acts on the players of one store. It is safe for concurrent use.
+type Moderator struct {
+	Tables *tables.Tables
+	// Forget is leaderboard.Options.Forget.
+	Forget func(tx *store.Tx, player, from string) (next string, err error)
+
+	mu         sync.Mutex
+	lastAction time.Time
+}
+
+// Ban takes a player off every table, or puts them back.
+func (m *Moderator) Ban(ctx context.Context, player string, banned bool) (api.Action, error) {
+	kind := "unban"
+	if banned {
+		kind = "ban"
+	}
+	return m.carryOut(ctx, m.newAction(kind, player), func(a *act) error {
+		a.action.Unknown = a.player.ID == "" && (banned || !a.player.Banned)
+		a.player.Banned = banned
+		return a.step()
+	})
+}
+
+// Remove voids all of a player's events so far on one board.
+func (m *Moderator) Remove(ctx context.Context, request api.RemoveRequest) (api.Action, error) {
+	action := m.newAction("remove", request.Player)
+	action.Board = request.Board
+	return m.carryOut(ctx, action, func(a *act) error {
+		b, err := m.Tables.Ranked(a.tx.Snapshot, request.Board)
+		if err != nil {
+			return err
+		}
+		// Events in flight would give a template's board an incarnation that the removal did not name.
+		if err := catalog.Instantiate(a.tx, b); err != nil {
+			return err
+		}
+		a.player.Remove(b.Incarnation, action.Time)
+		a.Scope = []byte(record.BoardPrefix(b.Incarnation))
+		err = a.step()
+		a.action.Unknown = a.visited == 0
+		return err
+	})
+}
+
+// Erase removes a player's id, name, events and metadata from everything.
+func (m *Moderator) Erase(ctx context.Context, id string) (api.Action, error) {
+	return m.carryOut(ctx, m.newAction("erase", id), func(a *act) error {
+		a.Erase, a.action.Player, a.action.Unknown = id, "", a.player.ID == ""
+		a.player.Erase(a.action.Time)
+		return a.step()
+	})
+}
+
+// Rename sets a player's name, or clears it.
+func (m *Moderator) Rename(ctx context.Context, request api.RenameRequest) (api.Action, error) {
+	if request.Name != "" {
+		if err := rules.CheckText("name", request.Name, events.MaxText); err != nil {
+			return api.Action{}, err
+		}
+	}
+	return m.carryOut(ctx, m.newAction("rename", request.Player), func(a *act) error {
+		if a.player.ID == "" {
+			return rules.UnknownPlayer(request.Player)
+		}
+		a.action.OldName, a.action.Name, a.action.Done = a.player.Name, request.Name, true
+		a.player.Name, a.player.Named, a.player.Locked = request.Name, a.action.Time.UnixNano(), request.Locked
+		a.tx.Put(store.Record{Key: record.RenamedKey, Value: []byte(a.action.ID)})
+		return nil
+	})
+}
+
+// newAction starts an audit record. Ids sort newest first.
+func (m *Moderator) newAction(kind, player string) api.Action {
+	now := m.Tables.Now()
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.lastAction = rules.Later(now, m.lastAction.Add(time.Nanosecond))
+	id := fmt.Sprintf("%016x-%.8s", math.MaxInt64-m.lastAction.UnixNano(), rand.Text())
+	return api.Action{ID: id, Action: kind, Time: now, Player: player}
+}
+
+// carryOut runs begin in an action's first transaction, and then the first steps.
+func (m *Moderator) carryOut(ctx context.Context, action api.Action, begin func(*act) error) (api.Action, error) {
+	s := m.Tables.Store
+	h, err := record.FindPlayer(s, action.Player)
+	if err != nil {
+		return api.Action{}, err
+	}
+	var a *act
+	err = s.Transact(ctx, func(tx *store.Tx) (err error) {
+		if a, err = m.load(tx, action.ID, record.Cleanup{Player: []byte(h)}); err != nil || a.action.ID != "" {
+			return err // If the action is stored, a commit that reported failure has landed.
+		}
+		a.action = action
+		before := record.Player(h, &a.player, m.Tables.NameTokens)
+		if err := begin(a); err != nil {
+			return err
+		}
+		if after := record.Player(h, &a.player, m.Tables.NameTokens); string(after.Value) != string(before.Value) {
+			tx.Put(after)
+		}
+		if !a.action.Done {
+			if err := record.Cleanups.Put(tx, tasks.Task[record.Cleanup]{Name: action.ID, Due: action.Time, State: a.Cleanup}); err != nil {
+				return err
+			}
+		}
+		return putAction(tx, h, &a.action)
+	})
+	if err != nil {
+		return api.Action{}, err
+	} else if a.action.Done {
+		return a.action, nil
+	}
+	for step, more := 0, true; more && step < promptSteps && m.Tables.Now().Sub(action.Time) < promptTime; step++ {
+		// The action is durable. Maintenance takes over from a step that fails.
+		more, _ = record.Cleanups.Step(ctx, s, action.ID, m.Tables.Now(), m.Step)
+	}
+	action = a.action
+	err = store.Retry(ctx, func(ctx context.Context) error {
+		stored, err := Action(ctx, m.Tables, action.ID)
+		if err == nil {
+			action = stored
+		}
+		return err
+	})
+	return action, err
+}
+
+// Step is one step of an action that is not done.
+func (m *Moderator) Step(tx *store.Tx, task *tasks.Task[record.Cleanup]) error {
+	a, err := m.load(tx, task.Name, task.State)
+	if err != nil {
+		return err
+	}
+	if a.Phase == cleanDone { // It has passed over a board, which may be readable by now.
+		a.Phase, a.Skipped = cleanEntries, false
+	}
+	if err := a.step(); err != nil {
+		return fmt.Errorf("going on with %s %s: %w", a.action.Action, a.action.ID, err)
+	}
+	if task.State, task.Done = a.Cleanup, a.action.Done; a.Phase == cleanDone {
+		task.Due = task.Due.Add(rules.InFlight)
+	}
+	return putAction(tx, a.hash, &a.action)
+}
+
+func (m *Moderator) load(tx *store.Tx, action string, state record.Cleanup) (*act, error) {
+	a := &act{tables: m.Tables, forget: m.Forget, tx: tx, hash: record.PlayerHash(state.Player), Cleanup: state}
+	values, err := tx.GetMany([]store.Key{a.hash.Key(), actionKey(action)})
+	if err != nil {
+		return nil, err
+	}
+	if a.player, err = record.DecodePlayer(values[0]); err != nil {
+		return nil, err
+	}
+	a.action, err = record.DecodeJSON[api.Action](values[1])
+	return a, err
+}

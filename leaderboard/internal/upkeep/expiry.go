@@ -1,0 +1,121 @@
+package upkeep
+
+import (
+	"errors"
+	"time"
+
+	"github.com/scorerank/scorerank/internal/tasks"
+	"github.com/scorerank/scorerank/leaderboard/internal/catalog"
+	"github.com/scorerank/scorerank/leaderboard/internal/record"
+	"github.com/scorerank/scorerank/leaderboard/internal/rules"
+	"github.com/scorerank/scorerank/leaderboard/internal/schedule"
+	"github.com/scorerank/scorerank/store"
+)
+
+// expiry is one of two kinds of round. Readers and writers treat receipts and
+// periods as expired by the clock alone; a round only frees the storage, later.
+type expiry struct {
+	// pause is the time between rounds, or zero if the config needs none.
+	pause func(*rules.Config) time.Duration
+	// step works on one board, and says whether it is done with it.
+	step func(*store.Tx, *rules.Board, *record.Expiry) (bool, error)
+}
+
+var (
+	// A round reads every receipt, so four in a lifetime bound the cost.
+	historyExpiry   = expiry{pause: func(c *rules.Config) time.Duration { return (c.History + 3) / 4 }, step: expireReceipts}
+	retentionExpiry = expiry{pause: func(c *rules.Config) time.Duration { return min((c.Retention+3)/4, 6*time.Hour) }, step: expirePeriod}
+)
+
+func (e expiry) stepOn(boards *catalog.Catalog) func(*store.Tx, *tasks.Task[record.Expiry]) error {
+	return func(tx *store.Tx, task *tasks.Task[record.Expiry]) error {
+		config, err := boards.Declared(tx.Snapshot, task.Name)
+		if task.Done = config == nil || e.pause(config) == 0; err != nil || task.Done {
+			return err
+		}
+		names := store.Range{Start: task.Name, End: task.Name + "\x00"}
+		if rules.IsTemplate(task.Name) {
+			names = catalog.NamesUnder(task.Name)
+		}
+		state := &task.State
+		name, err := catalog.Next(tx.Snapshot, names.After(state.Finished))
+		if err != nil || name == "" {
+			task.Due, *state = task.Due.Add(max(time.Minute, e.pause(config))), record.Expiry{}
+			return err
+		}
+		b, err := boards.Get(tx.Snapshot, name)
+		if errors.Is(err, catalog.ErrUnreadable) || err == nil && name != task.Name && b.Template != task.Name {
+			*state = record.Expiry{Finished: name} // It follows another config.
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if state.Board != b.Incarnation {
+			*state = record.Expiry{Finished: state.Finished, Board: b.Incarnation}
+		}
+		done, err := e.step(tx, b, state)
+		if done {
+			*state = record.Expiry{Finished: name}
+		}
+		return err
+	}
+}
+
+// expireReceipts folds old receipts into the baselines of their entries, and
+// deletes them. No standing changes.
+func expireReceipts(tx *store.Tx, b *rules.Board, state *record.Expiry) (done bool, err error) {
+	// An entry may hold the largest metadata twice, and the last event adds up to 64 more.
+	const mostEntries = 200
+	rows, err := tx.Match(record.KindReceipt, nil, store.Prefix(record.BoardPrefix(b.Incarnation)).After(string(state.Sweep.After)), record.PerStep)
+	if err != nil {
+		return false, err
+	}
+	after := record.LastName(rows, record.PerStep)
+	var expired []store.Row
+	var receipts []rules.Receipt
+	for entries, i := 0, 0; i < len(rows); i++ {
+		rc, err := record.DecodeReceipt(rows[i].Value)
+		if err != nil {
+			return false, err
+		}
+		if rc.Empty() || !time.Unix(0, rc.Time).Add(rules.InFlight).Before(b.HistoryStart) {
+			continue
+		}
+		tx.Delete(store.Key{Kind: record.KindReceipt, Name: rows[i].Name})
+		expired, receipts = append(expired, rows[i]), append(receipts, rc)
+		if entries += len(rc.Tables(b.Config)); entries >= mostEntries {
+			after = rows[i].Name
+			break
+		}
+	}
+	state.Sweep.After = []byte(after)
+	tallies, err := tallyReceipts(tx.Snapshot, b, expired, receipts)
+	if err != nil {
+		return false, err
+	}
+	for _, t := range tallies {
+		b.Fold(&t.stored.Baseline, &t.sum)
+		tx.Put(record.Entry(&b.Scoring, t.table, t.hash, &t.stored))
+	}
+	return after == "", nil
+}
+
+// expirePeriod deletes a part of the board's oldest period, if it has expired.
+func expirePeriod(tx *store.Tx, b *rules.Board, state *record.Expiry) (done bool, err error) {
+	i := b.Incarnation
+	if state.Period == "" {
+		expired := store.Range{Start: record.BoardPrefix(i), End: record.PeriodOrder(i, schedule.Period{End: b.RetentionStart.Add(-rules.InFlight)})}
+		rows, err := tx.Scan(record.KindPeriod, expired, store.Forward, 1)
+		if err != nil || len(rows) == 0 {
+			return true, err
+		}
+		state.Period = rows[0].Name[len(expired.Start):]
+	}
+	gone, err := sweep(tx, &state.Sweep, []store.Kind{record.KindScore, record.KindEntry}, record.PeriodPrefix(i, state.Period), b.ShardsEver,
+		func(h record.PlayerHash) { tx.Put(record.EmptyEntry(record.MarkerTable(i), h)) })
+	if gone {
+		tx.Delete(record.PeriodKey(i, state.Period))
+		state.Period = ""
+	}
+	return false, err
+}

@@ -1,0 +1,88 @@
+package upkeep
+
+import (
+	"strings"
+
+	"github.com/scorerank/scorerank/internal/tasks"
+	"github.com/scorerank/scorerank/leaderboard/internal/record"
+	"github.com/scorerank/scorerank/leaderboard/internal/rules"
+	"github.com/scorerank/scorerank/leaderboard/internal/tables"
+	"github.com/scorerank/scorerank/store"
+)
+
+// tablesPerStep bounds the shards that one step deletes.
+const tablesPerStep = 16
+
+// purgedKinds are deleted in this order, which tasks store a position in. Entries
+// come last, as erasure finds a player's receipts through them.
+var purgedKinds = []store.Kind{record.KindReceipt, record.KindScore, record.KindPeriod, record.KindSegment, record.KindPause, record.KindEntry}
+
+// purgeStep frees a part of the storage of deleted boards.
+func purgeStep(tx *store.Tx, task *tasks.Task[record.Purge]) error {
+	state := &task.State
+	board := state.Boards[state.Board]
+	done, err := sweep(tx, &state.Sweep, purgedKinds, record.BoardPrefix(board), state.Shards, func(record.PlayerHash) {})
+	if err != nil || !done {
+		return err
+	}
+	tx.Delete(record.IncarnationKey(board))
+	if state.Board++; state.Board == len(state.Boards) {
+		task.Done, task.Due = state.Again, task.Due.Add(rules.InFlight)
+		state.Board, state.Again = 0, true
+	}
+	return nil
+}
+
+// sweep deletes a bounded number of the records under a prefix, and says whether
+// all are gone. It tells dropped of each player whose entry it deletes.
+func sweep(tx *store.Tx, w *record.Sweep, kinds []store.Kind, prefix string, shards int, dropped func(record.PlayerHash)) (done bool, err error) {
+	for ; w.Kind < len(kinds); w.Kind++ {
+		rest := store.Prefix(prefix).After(string(w.After))
+		var last string
+		if kinds[w.Kind] == record.KindEntry {
+			last, err = deleteEntries(tx, rest, shards, dropped)
+		} else {
+			last, err = deleteNamed(tx, kinds[w.Kind], rest)
+		}
+		if w.After = []byte(last); err != nil || last != "" {
+			return false, err
+		}
+	}
+	*w = record.Sweep{}
+	return true, nil
+}
+
+// deleteNamed returns where to go on from, or "" at the end.
+func deleteNamed(tx *store.Tx, kind store.Kind, names store.Range) (string, error) {
+	rows, err := tx.Match(kind, nil, names, record.ScanPage)
+	for _, row := range rows {
+		tx.Delete(store.Key{Kind: kind, Name: row.Name})
+	}
+	return record.LastName(rows, record.ScanPage), err
+}
+
+// deleteEntries also deletes the buckets of the entries' tables.
+func deleteEntries(tx *store.Tx, rest store.Range, shards int, dropped func(record.PlayerHash)) (last string, err error) {
+	orders, err := tx.Orders(record.KindEntry, rest, record.ScanPage)
+	var current record.Table
+	seen := 0
+	for _, order := range orders {
+		if current.Prefix == "" || !strings.HasPrefix(order, current.Prefix) {
+			if seen++; seen > tablesPerStep {
+				return last, nil
+			}
+			if current, err = record.TableOf(order); err != nil {
+				return "", err
+			}
+			tables.Ladder(current, record.KindEntry, shards).Delete(tx)
+			tables.Ladder(current, record.KindScore, shards).Delete(tx)
+		}
+		tx.Delete(record.OrderOwner(order).EntryKey(current))
+		dropped(record.OrderOwner(order))
+		last = order
+	}
+	if len(orders) < record.ScanPage {
+		last = ""
+	}
+	return last, err
+}

@@ -1,0 +1,160 @@
+package upkeep
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/scorerank/scorerank/api"
+	"github.com/scorerank/scorerank/leaderboard/internal/record"
+	"github.com/scorerank/scorerank/leaderboard/internal/rules"
+	"github.com/scorerank/scorerank/store"
+)
+
+// checkReceipts folds the receipts of some players, and compares their entries.
+func (r *recount) checkReceipts() (next string, err error) {
+	b := r.board
+	rows, err := r.snapshot.Match(record.KindReceipt, nil, store.Prefix(record.BoardPrefix(b.Incarnation)).After(string(r.From)), record.ScanPage)
+	if err != nil {
+		return "", err
+	}
+	if last := record.LastName(rows, record.ScanPage); last != "" {
+		// A player's receipts must all be seen in one snapshot.
+		rest := record.ReceiptOwner(last).Receipts(b.Incarnation).After(last)
+		err := record.EachNamed(r.snapshot, record.KindReceipt, rest, func(row store.Row) error {
+			rows = append(rows, row)
+			return nil
+		})
+		if err != nil {
+			return "", err
+		}
+		next = rows[len(rows)-1].Name
+	}
+	receipts := make([]rules.Receipt, len(rows))
+	for i, row := range rows {
+		if receipts[i], err = record.DecodeReceipt(row.Value); err != nil {
+			return "", err
+		}
+	}
+	r.Checked += int64(len(rows))
+	tallies, err := tallyReceipts(r.snapshot, b, rows, receipts)
+	if err != nil {
+		return "", err
+	}
+	for _, t := range tallies {
+		stored := t.player.Settle(b.Incarnation, t.stored)
+		expected := stored
+		expected.Standing = stored.Baseline
+		b.Fold(&expected.Standing, &t.sum)
+		if expected.Equal(&stored.Standing) {
+			continue
+		}
+		if busy, err := r.moderating(t.hash); err != nil {
+			return "", err
+		} else if !busy && r.fault(t.table, "the entry of player %q, with score %s, differs from what the events give, with score %s",
+			t.player.ID, b.FormatScore(stored.Score), b.FormatScore(expected.Score)) {
+			expected = t.player.Settle(b.Incarnation, expected)
+			r.repairs.Put(record.Entry(&b.Scoring, t.table, t.hash, &expected))
+		}
+	}
+	return next, nil
+}
+
+// checkEntries looks for entries that are misplaced, that moderation has missed,
+// or that no event accounts for.
+func (r *recount) checkEntries() (next string, err error) {
+	b := r.board
+	rows, err := r.snapshot.Scan(record.KindEntry, store.Prefix(record.BoardPrefix(b.Incarnation)).After(string(r.From)), store.Forward, record.ScanPage)
+	if err != nil {
+		return "", err
+	}
+	players, err := record.GetOwners(r.snapshot, rows, record.EntryOwner)
+	if err != nil {
+		return "", err
+	}
+	entries, keys := make([]rules.Entry, len(rows)), make([]store.Key, len(rows))
+	for i, row := range rows {
+		if entries[i], err = record.DecodeEntry(row.Value); err != nil {
+			return "", err
+		}
+		keys[i] = record.ReceiptKey(r.tables.Store, b.Incarnation, record.EntryOwner(row.Name), entries[i].Source, entries[i].ID)
+	}
+	achievers, err := r.snapshot.GetMany(keys)
+	if err != nil {
+		return "", err
+	}
+	for i, row := range rows {
+		if err := r.checkEntry(row, &players[i], entries[i], achievers[i]); err != nil {
+			return "", err
+		}
+	}
+	if r.Checked += int64(len(rows)); len(rows) == record.ScanPage {
+		next = rows[len(rows)-1].Order
+	}
+	return next, nil
+}
+
+// checkEntry is given the stored receipt of the event that achieved the score.
+func (r *recount) checkEntry(row store.Row, p *rules.Player, stored rules.Entry, achiever []byte) error {
+	b, h := r.board, record.EntryOwner(row.Name)
+	t, err := record.EntryTable(row.Name)
+	if err != nil {
+		return err
+	}
+	if _, kept := b.KeptPeriod(t.Period); !kept {
+		return nil
+	}
+	rc, err := record.DecodeReceipt(achiever)
+	if err != nil {
+		return err
+	}
+	expected, problem := p.Settle(b.Incarnation, stored), ""
+	accounted := p.Counts(b.Incarnation, &rc) && rc.In(b.Config, t.Table) ||
+		expected.LedBy(&expected.Baseline)
+	switch {
+	case !expected.Empty() && !accounted:
+		expected.Standing, problem = expected.Baseline, "comes from no event"
+	case !expected.Same(&stored):
+		problem = "does not reflect a ban, removal or erasure"
+	case record.Entry(&b.Scoring, t, h, &stored).Order != row.Order:
+		problem = "is in the wrong place"
+	default:
+		return nil
+	}
+	if busy, err := r.moderating(h); err != nil || busy {
+		return err
+	}
+	if r.fault(t, "the entry of player %q %s", p.ID, problem) {
+		expected = p.Settle(b.Incarnation, expected)
+		r.repairs.Put(record.Entry(&b.Scoring, t, h, &expected))
+	}
+	return nil
+}
+
+// moderating says whether an action on a player is still bringing their entries in line.
+func (r *recount) moderating(h record.PlayerHash) (bool, error) {
+	newest, err := r.snapshot.Match(record.KindAction, []string{h.Token()}, store.Range{}, record.PerStep)
+	return slices.ContainsFunc(newest, func(row store.Row) bool {
+		action, err := record.DecodeJSON[api.Action](row.Value)
+		return err == nil && !action.Done
+	}), err
+}
+
+// checkNames compares the players' search tokens with their names.
+func (r *recount) checkNames() (next string, err error) {
+	records, err := r.snapshot.Records(record.KindPlayer, store.Range{}.After(string(r.From)), record.PerStep)
+	for _, stored := range records {
+		p, err := record.DecodePlayer(stored.Value)
+		if err != nil {
+			return "", err
+		}
+		expected := record.Player(record.PlayerHash(stored.Name), &p, r.tables.NameTokens)
+		if !slices.Equal(slices.Sorted(slices.Values(expected.Tokens)), slices.Sorted(slices.Values(stored.Tokens))) &&
+			r.report("players", fmt.Sprintf("the search tokens of player %q do not match the name", p.ID)) {
+			r.repairs.Put(expected)
+		}
+	}
+	if r.Checked += int64(len(records)); len(records) == record.PerStep {
+		next = records[len(records)-1].Name
+	}
+	return next, err
+}
