@@ -1,16 +1,19 @@
 package leaderboard
 
 import (
-	"cmp"
 	"context"
-	"sync"
+	"errors"
 	"time"
-
-	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/scorerank/scorerank/api"
 	"github.com/scorerank/scorerank/events"
-	"github.com/scorerank/scorerank/internal/cursor"
+	"github.com/scorerank/scorerank/leaderboard/internal/buckets"
+	"github.com/scorerank/scorerank/leaderboard/internal/catalog"
+	"github.com/scorerank/scorerank/leaderboard/internal/moderate"
+	"github.com/scorerank/scorerank/leaderboard/internal/record"
+	"github.com/scorerank/scorerank/leaderboard/internal/tables"
+	"github.com/scorerank/scorerank/leaderboard/internal/upkeep"
+	"github.com/scorerank/scorerank/leaderboard/internal/write"
 	"github.com/scorerank/scorerank/store"
 )
 
@@ -32,20 +35,12 @@ type Options struct {
 
 // Service reads and writes the boards of one store. It is safe for concurrent
 // use, and any number of processes may share the store.
+//
+// It only wires and delegates: the work is done in the packages under internal.
 type Service struct {
-	store   *store.Store
-	options Options
-	cursors *cursor.Sealer
-
-	// The caches only save decoding. Each use checks them against the snapshot.
-	definitions *lru.Cache[string, *definition]
-	layouts     *lru.Cache[string, *layout]
-	censuses    *lru.Cache[string, *census]
-
-	actionClock struct {
-		sync.Mutex
-		last time.Time
-	}
+	tables    *tables.Tables
+	moderator *moderate.Moderator
+	announce  upkeep.Announce
 }
 
 // New returns the Service for a store.
@@ -56,62 +51,37 @@ func New(s *store.Store, options Options) *Service {
 	if options.NameTokens == nil {
 		options.NameTokens = func(string) []string { return nil }
 	}
-	return &Service{
-		store:       s,
-		options:     options,
-		cursors:     cursor.NewSealer(s),
-		definitions: newCache[*definition](4096),
-		layouts:     newCache[*layout](1024),
-		censuses:    newCache[*census](512),
-	}
+	ts := &tables.Tables{Catalog: catalog.New(s, options.Now), Buckets: buckets.NewIndex(s), Locking: options.Locking, NameTokens: options.NameTokens}
+	return &Service{tables: ts, moderator: &moderate.Moderator{Tables: ts, Forget: options.Forget}, announce: options.Announce}
 }
 
-func newCache[V any](size int) *lru.Cache[string, V] {
-	cache, err := lru.New[string, V](size)
-	if err != nil {
-		panic(err) // The sizes are positive constants.
-	}
-	return cache
+// Apply makes one attempt at a transaction that applies valid score events to a
+// board, and returns a result for each. After an error it is safe to call again,
+// with the same events or some of them. An event that breaks a rule is rejected
+// and leaves nothing stored.
+//
+// Any lane is correct. Batches conflict least in the lane of [Board.Lane].
+func (s *Service) Apply(ctx context.Context, board string, lane int, deliveries []events.Delivery) ([]events.Result, error) {
+	return write.Apply(ctx, s.tables, board, lane, deliveries)
 }
 
-func (s *Service) now() time.Time { return s.options.Now().UTC() }
-
-// view returns what read makes of one snapshot.
-func view[T any](ctx context.Context, s *Service, read func(*store.Snapshot) (T, error)) (result T, err error) {
-	err = s.store.View(ctx, func(snapshot *store.Snapshot) (err error) {
-		result, err = read(snapshot)
-		return err
-	})
-	return result, err
+// Maintain does one bounded round of the background work that is due:
+// moderation, sealing, rebalancing, purging and expiry. It says whether more is
+// due. Any number of instances may call it at once.
+func (s *Service) Maintain(ctx context.Context) (more bool, err error) {
+	now := s.tables.Now()
+	moderating, moderationErr := record.Cleanups.Run(ctx, s.tables.Store, now, s.moderator.Step)
+	more, err = upkeep.Round(ctx, s.tables, s.announce, now)
+	return moderating || more, errors.Join(moderationErr, err)
 }
 
-// pageSize checks a limit, of which zero means the default.
-func pageSize(limit int) (int, error) {
-	if limit < 0 || limit > api.MaxLimit {
-		return 0, api.Errorf(api.ErrInvalid, "limit: %d is not from 1 to %d", limit, api.MaxLimit)
-	}
-	return cmp.Or(limit, api.DefaultLimit), nil
+// Pending returns the number of background tasks that are due.
+func (s *Service) Pending(ctx context.Context) (int64, error) {
+	return record.View(ctx, s.tables.Store, func(snapshot *store.Snapshot) (int64, error) { return upkeep.Pending(snapshot, s.tables.Now()) })
 }
 
-// openPage checks the paging arguments of a list.
-func (s *Service) openPage(query, cursor string, limit int) (position string, size int, err error) {
-	if size, err = pageSize(limit); err != nil {
-		return "", 0, err
-	}
-	position, err = s.cursors.Open(query, cursor)
-	return position, size, err
-}
-
-func later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
-}
-
-func earlier(a, b time.Time) time.Time {
-	if b.Before(a) {
-		return b
-	}
-	return a
+// Verify recounts a bounded part of all boards, from their receipts up to their
+// buckets, while writes go on. Call it with each Next until that is empty.
+func (s *Service) Verify(ctx context.Context, cursor string, repair bool) (api.Verification, error) {
+	return upkeep.Verify(ctx, s.tables, cursor, repair)
 }

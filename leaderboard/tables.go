@@ -1,0 +1,44 @@
+package leaderboard
+
+import (
+	"context"
+
+	"github.com/scorerank/scorerank/api"
+	"github.com/scorerank/scorerank/leaderboard/internal/read"
+)
+
+// Rank returns where a player stands, or where a score would. A player who is
+// not ranked is [api.ErrNotFound].
+func (s *Service) Rank(ctx context.Context, query api.RankQuery) (api.Rank, error) {
+	return read.Rank(ctx, s.tables, query)
+}
+
+// Ranks returns the ranks of those players who have one, in one snapshot.
+func (s *Service) Ranks(ctx context.Context, name api.Table, players []string) (map[string]api.Rank, error) {
+	return read.Ranks(ctx, s.tables, name, players)
+}
+
+// Entries returns a page of a table: its top, the page at a cursor or an offset,
+// the entries around a player, or those of a list of friends.
+func (s *Service) Entries(ctx context.Context, query api.EntriesQuery) (api.EntryPage, error) {
+	return read.Entries(ctx, s.tables, query)
+}
+
+// Export calls yield with every entry of a table, in order, from one snapshot
+// and in constant memory. It stops at the first error.
+func (s *Service) Export(ctx context.Context, name api.Table, yield func(api.Entry) error) error {
+	return read.Export(ctx, s.tables, name, yield)
+}
+
+// Distribution returns the exact scores at evenly spread positions of a table.
+// The buckets find each position, so the cost does not grow with the table.
+func (s *Service) Distribution(ctx context.Context, name api.Table) (api.Distribution, error) {
+	return read.Distribution(ctx, s.tables, name)
+}
+
+// Stamp returns bytes that change whenever a table's entries do, at the cost of a
+// read for each shard and two more. They also change when a moderator renames a
+// player, but not when an event on another board does.
+func (s *Service) Stamp(ctx context.Context, name api.Table) (string, error) {
+	return read.Stamp(ctx, s.tables, name)
+}
