@@ -26,6 +26,8 @@ type format struct {
 	// First is the version in which the store was made, if that is not Version.
 	First  int    `json:"first,omitempty"`
 	Secret []byte `json:"secret"`
+	// Restoring is set by package backup, until its last commit.
+	Restoring *struct{} `json:"restoring,omitempty"`
 }
 
 // FirstVersion is the format version in which the store was made. It needs the
@@ -65,6 +67,9 @@ func readFormat(snapshot *Snapshot) (stored format, _ error) {
 	}
 	if err := json.Unmarshal(value, &stored); err != nil {
 		return stored, fmt.Errorf("decoding the store's format: %w", err)
+	}
+	if stored.Restoring != nil {
+		return stored, ErrRestoring
 	}
 	if stored.Version > FormatVersion {
 		return stored, fmt.Errorf("%w: it is version %d and this scorerank reads up to %d; upgrade scorerank",

@@ -79,6 +79,11 @@ func (r *reader) Records(kind store.Kind, names store.Range, limit int) ([]store
 }
 
 func (r *reader) Count(kind store.Kind, orders store.Range) (int64, error) {
+	return r.count(byOrder(kind, orders, store.Forward), nil)
+}
+
+// count stops at upTo, unless that is nil.
+func (r *reader) count(query *pb.Query, upTo *wrapperspb.Int64Value) (int64, error) {
 	const alias = "count"
 	d := r.driver
 	request := &pb.RunAggregationQueryRequest{
@@ -86,10 +91,10 @@ func (r *reader) Count(kind store.Kind, orders store.Range) (int64, error) {
 		DatabaseId:  d.partition.DatabaseId,
 		PartitionId: d.partition,
 		QueryType: &pb.RunAggregationQueryRequest_AggregationQuery{AggregationQuery: &pb.AggregationQuery{
-			QueryType: &pb.AggregationQuery_NestedQuery{NestedQuery: byOrder(kind, orders, store.Forward)},
+			QueryType: &pb.AggregationQuery_NestedQuery{NestedQuery: query},
 			Aggregations: []*pb.AggregationQuery_Aggregation{{
 				Alias:    alias,
-				Operator: &pb.AggregationQuery_Aggregation_Count_{Count: &pb.AggregationQuery_Aggregation_Count{}},
+				Operator: &pb.AggregationQuery_Aggregation_Count_{Count: &pb.AggregationQuery_Aggregation_Count{UpTo: upTo}},
 			}},
 		}},
 	}

@@ -2,14 +2,12 @@ package embedded
 
 import (
 	"bytes"
-	"compress/gzip"
-	"encoding/binary"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -17,6 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/scorerank/scorerank/store"
+	"github.com/scorerank/scorerank/store/backup"
 )
 
 type writerFunc func([]byte) (int, error)
@@ -25,26 +24,26 @@ func (f writerFunc) Write(p []byte) (int, error) { return f(p) }
 
 func TestABackupRestoresOneSnapshot(t *testing.T) {
 	driver, s := openOn(t, nil, t.TempDir())
-	for i := range 3 * backupPage {
+	for i := range 96 {
 		check(t, put(t.Context(), s, fmt.Sprint(i), bytes.Repeat([]byte{byte(i)}, 1+i*100)))
 	}
 	other := store.Record{Key: store.Key{Kind: kind + "s", Name: "\x00\xff"}, Value: []byte("v"), Expires: time.UnixMicro(1e15)}
 	check(t, s.Update(t.Context(), func(tx *store.Tx) error { tx.Put(other); return nil }))
 	want := dump(t, s, kind, other.Kind)
 
-	var backup bytes.Buffer
+	var copied bytes.Buffer
 	check(t, driver.Backup(t.Context(), writerFunc(func(p []byte) (int, error) {
 		check(t, put(t.Context(), s, "written meanwhile", []byte("v")))
-		return backup.Write(p)
+		return copied.Write(p)
 	})))
 	dir := filepath.Join(t.TempDir(), "new", "folder")
-	check(t, Restore(&backup, dir))
+	check(t, Restore(&copied, dir))
 
 	_, restored := openOn(t, nil, dir)
 	if diff := cmp.Diff(want, dump(t, restored, kind, other.Kind), cmp.Comparer(bytes.Equal)); diff != "" {
 		t.Error(diff)
 	}
-	if len(stored(t, restored)) != 3*backupPage || restored.Hash("x") != s.Hash("x") {
+	if len(stored(t, restored)) != 96 || restored.Hash("x") != s.Hash("x") {
 		t.Error("the indexes or the secret were not restored")
 	}
 }
@@ -69,46 +68,43 @@ func TestABackupReportsAFailingWriter(t *testing.T) {
 	}
 }
 
-func TestRestoreRefusesWhatIsNotAWholeBackup(t *testing.T) {
+func smallBackup(t *testing.T) []byte {
+	t.Helper()
 	driver, s := openOn(t, nil, t.TempDir())
 	check(t, put(t.Context(), s, "a", []byte("v")))
 	var buffer bytes.Buffer
 	check(t, driver.Backup(t.Context(), &buffer))
-	good := buffer.Bytes()
-	flipped := slices.Clone(good)
-	flipped[len(flipped)-6] ^= 1
-	zip := func(content string) []byte {
-		var b bytes.Buffer
-		w := gzip.NewWriter(&b)
-		_, err := io.WriteString(w, content)
-		check(t, errors.Join(err, w.Close()))
-		return b.Bytes()
+	return buffer.Bytes()
+}
+
+func TestABadBackupLeavesTheFolderEmpty(t *testing.T) {
+	good, dir := smallBackup(t), t.TempDir()
+	if err := Restore(bytes.NewReader(good[:len(good)-1]), dir); !errors.Is(err, ErrBadBackup) {
+		t.Errorf("got %v", err)
 	}
-	holding := func(record store.Record) []byte {
-		frame := encodeFrame(&record)
-		return zip(backupHeader + string(binary.AppendUvarint(nil, uint64(len(frame)))) + string(frame) + "\x00")
+	if left, _ := os.ReadDir(dir); len(left) > 0 {
+		t.Errorf("it left %v", left)
 	}
-	for name, stream := range map[string][]byte{
-		"empty":          nil,
-		"not gzip":       []byte("player,score\n"),
-		"another format": zip("scorerank backup 2\n\x00"),
-		"half":           good[:len(good)/2],
-		"last byte cut":  good[:len(good)-1],
-		"bad checksum":   flipped,
-		"twice":          slices.Concat(good, good),
-		"no end":         zip(backupHeader),
-		"huge length":    zip(backupHeader + "\xff\xff\xff\xff\xff\xff\x7f"),
-		"bad frame":      zip(backupHeader + "\x02\x01\x7f\x00"),
-		"bad kind":       holding(store.Record{Key: store.Key{Kind: "../x", Name: "a"}, Value: []byte("v")}),
-		"long name":      holding(store.Record{Key: key(strings.Repeat("n", store.MaxName+1)), Value: []byte("v")}),
-	} {
-		dir := t.TempDir()
-		if err := Restore(bytes.NewReader(stream), dir); !errors.Is(err, ErrBadBackup) {
-			t.Errorf("%s: got %v", name, err)
-		}
-		if left, _ := os.ReadDir(dir); len(left) > 0 {
-			t.Errorf("%s left %v", name, left)
-		}
+}
+
+func TestARestoreResumesOnlyFromItsOwnBackup(t *testing.T) {
+	good, dir := smallBackup(t), t.TempDir()
+	file, err := backup.Open(t.Context(), bytes.NewReader(good))
+	check(t, err)
+	cancelled, cancel := context.WithCancel(t.Context())
+	cancel()
+	if err := RestoreFile(cancelled, file, dir, backup.Options{}); !errors.Is(err, context.Canceled) {
+		t.Fatalf("got %v", err)
+	}
+	if err := Restore(bytes.NewReader(smallBackup(t)), dir); err == nil || !strings.Contains(err.Error(), "not empty") {
+		t.Errorf("another backup gave %v", err)
+	}
+	check(t, Restore(bytes.NewReader(good), dir))
+	// As after a kill just before the marker's removal.
+	check(t, os.WriteFile(filepath.Join(dir, restoreMarker), []byte(file.Digest()), 0o600))
+	check(t, Restore(bytes.NewReader(good), dir))
+	if _, s := openOn(t, nil, dir); len(dump(t, s, kind)) != 1 {
+		t.Error("the record was not restored")
 	}
 }
 
@@ -116,7 +112,7 @@ func TestRestoreLeavesAFolderWithFilesAlone(t *testing.T) {
 	dir := t.TempDir()
 	file := filepath.Join(dir, "notes")
 	check(t, os.WriteFile(file, nil, 0o600))
-	if err := Restore(strings.NewReader(""), dir); err == nil || !strings.Contains(err.Error(), "not empty") {
+	if err := Restore(bytes.NewReader(smallBackup(t)), dir); err == nil || !strings.Contains(err.Error(), "not empty") {
 		t.Errorf("got %v", err)
 	}
 	_, err := os.Stat(file)
@@ -129,4 +125,18 @@ func TestAnUnfinishedRestoreIsNotServed(t *testing.T) {
 	if _, err := Open(dir, Options{}); err == nil || !strings.Contains(err.Error(), "restore again") {
 		t.Fatalf("got %v", err)
 	}
+}
+
+// putAll stores records, in as many commits as they need.
+func putAll(ctx context.Context, s *store.Store, records []store.Record) error {
+	err := s.Update(ctx, func(tx *store.Tx) error {
+		for _, record := range records {
+			tx.Put(record)
+		}
+		return nil
+	})
+	if half := len(records) / 2; errors.Is(err, store.ErrTooLarge) && half > 0 {
+		return errors.Join(putAll(ctx, s, records[:half]), putAll(ctx, s, records[half:]))
+	}
+	return err
 }

@@ -69,7 +69,7 @@ type Driver struct {
 func Open(dir string, options Options) (*Driver, error) {
 	options.files = cmp.Or(options.files, vfs.Default)
 	if _, err := options.files.Stat(options.files.PathJoin(dir, restoreMarker)); err == nil {
-		return nil, fmt.Errorf("%s holds a restore that has not finished; empty it and restore again", dir)
+		return nil, fmt.Errorf("%s: %w", dir, store.ErrRestoring)
 	}
 	return open(dir, options)
 }

@@ -1,8 +1,6 @@
 package embedded
 
 import (
-	"bufio"
-	"compress/gzip"
 	"context"
 	"errors"
 	"fmt"
@@ -12,124 +10,67 @@ import (
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 
-	"github.com/scorerank/scorerank/store"
+	"github.com/scorerank/scorerank/store/backup"
 )
 
-// restoreMarker is a file that keeps Open from serving half a restore.
+// restoreMarker is a file that keeps Open from serving half a restore. It holds
+// the backup's digest, so that a folder of anything else is never opened to resume.
 const restoreMarker = "RESTORING"
 
-// restoreBatch is the number of a backup's bytes that one commit takes.
-const restoreBatch = 256 << 10
+// restoreCacheBytes is small, as a restore reads nothing back.
+const restoreCacheBytes = 64 << 20
 
 // ErrBadBackup means that a stream is not a whole backup.
-var ErrBadBackup = errors.New("not a whole scorerank backup")
+var ErrBadBackup = backup.ErrDamaged
 
-// Restore builds a store from what [Driver.Backup] wrote. The folder must be
-// empty or absent, and is left empty if the restore fails.
+// Restore builds a store from a backup of any driver. The folder must be empty
+// or absent, or hold an unfinished restore of the same backup. A bad backup
+// leaves it as it was.
 func Restore(r io.Reader, dir string) error {
+	ctx := context.Background()
+	file, err := backup.Open(ctx, r)
+	if err != nil {
+		return err
+	}
+	return errors.Join(RestoreFile(ctx, file, dir, backup.Options{}), file.Close())
+}
+
+// RestoreFile is [Restore] for a backup that is already open.
+func RestoreFile(ctx context.Context, file *backup.File, dir string, options backup.Options) error {
+	marker := filepath.Join(dir, restoreMarker)
+	if earlier, _ := os.ReadFile(marker); string(earlier) != file.Digest() {
+		if err := markEmptyFolder(dir, file.Digest()); err != nil {
+			return err
+		}
+	}
+	driver, err := open(dir, Options{files: vfs.Default, CacheBytes: restoreCacheBytes})
+	if err != nil {
+		return err
+	}
+	if err = file.Restore(ctx, driver, options); errors.Is(err, backup.ErrNotEmpty) {
+		err = nil // The earlier run ended between its last commit and the marker's removal.
+	}
+	if err := errors.Join(err, driver.Close()); err != nil {
+		return err
+	}
+	return errors.Join(os.Remove(marker), syncFolder(vfs.Default, dir))
+}
+
+func markEmptyFolder(dir, digest string) error {
 	if err := createFolder(vfs.Default, dir); err != nil {
 		return fmt.Errorf("creating the data folder: %w", err)
 	}
-	if present, err := os.ReadDir(dir); err != nil {
+	present, err := os.ReadDir(dir)
+	if err != nil {
 		return err
-	} else if len(present) > 0 {
+	}
+	if len(present) > 1 || len(present) == 1 && present[0].Name() != restoreMarker {
 		return fmt.Errorf("%s is not empty; restore into a new folder", dir)
 	}
-	marker, err := os.OpenFile(filepath.Join(dir, restoreMarker), os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
+	marker, err := os.OpenFile(filepath.Join(dir, restoreMarker), os.O_CREATE|os.O_TRUNC|os.O_WRONLY, 0o600)
 	if err != nil {
 		return err
 	}
-	if err = errors.Join(marker.Close(), syncFolder(vfs.Default, dir)); err == nil {
-		err = unpack(r, dir)
-	}
-	if err != nil {
-		err = errors.Join(err, removeAllButMarker(dir))
-	}
-	return errors.Join(err, os.Remove(marker.Name()), syncFolder(vfs.Default, dir))
-}
-
-func removeAllButMarker(dir string) error {
-	files, err := os.ReadDir(dir)
-	for _, file := range files {
-		if file.Name() != restoreMarker {
-			err = errors.Join(err, os.Remove(filepath.Join(dir, file.Name())))
-		}
-	}
-	return err
-}
-
-func unpack(r io.Reader, dir string) error {
-	unzipped, err := gzip.NewReader(r)
-	if err != nil {
-		return fmt.Errorf("%w: %w", ErrBadBackup, err)
-	}
-	in := bufio.NewReader(unzipped)
-	if header, _ := in.ReadSlice('\n'); string(header) != backupHeader {
-		return fmt.Errorf("%w: it does not begin with %q", ErrBadBackup, backupHeader)
-	}
-	driver, err := open(dir, Options{files: vfs.Default})
-	if err != nil {
-		return err
-	}
-	// Records go through the port, which checks them. The backup's format record
-	// replaces the one that this makes.
-	ctx := context.Background()
-	s, err := store.Open(ctx, driver)
-	if err != nil {
-		return err
-	}
-	if err := load(ctx, s, in); err != nil {
-		return errors.Join(err, s.Close())
-	}
-	if s, err = store.Open(ctx, driver); err != nil {
-		return err
-	}
-	return s.Close()
-}
-
-func load(ctx context.Context, s *store.Store, in *bufio.Reader) error {
-	var batch []store.Record
-	for pending := 0; ; {
-		record, size, err := readFrame(in)
-		if err != nil {
-			return fmt.Errorf("%w: %w", ErrBadBackup, err)
-		}
-		if size == 0 {
-			break
-		}
-		batch = append(batch, record)
-		if pending += size; pending >= restoreBatch {
-			if err := putAll(ctx, s, batch); err != nil {
-				return err
-			}
-			batch, pending = batch[:0], 0
-		}
-	}
-	// Reading to the end is what makes gzip test its checksum.
-	if _, err := in.ReadByte(); err == nil {
-		return fmt.Errorf("%w: data follows its end", ErrBadBackup)
-	} else if !errors.Is(err, io.EOF) {
-		return fmt.Errorf("%w: %w", ErrBadBackup, err)
-	}
-	return putAll(ctx, s, batch)
-}
-
-func putAll(ctx context.Context, s *store.Store, batch []store.Record) error {
-	err := s.Update(ctx, func(tx *store.Tx) error {
-		tx.Grow(len(batch))
-		for _, record := range batch {
-			tx.Put(record)
-		}
-		return nil
-	})
-	switch half := len(batch) / 2; {
-	case errors.Is(err, store.ErrTooLarge) && half > 0:
-		if err := putAll(ctx, s, batch[:half]); err != nil {
-			return err
-		}
-		return putAll(ctx, s, batch[half:])
-	case errors.Is(err, store.ErrTooLarge), errors.Is(err, store.ErrInvalid):
-		return fmt.Errorf("%w: %w", ErrBadBackup, err)
-	}
-	return err
+	_, err = marker.WriteString(digest)
+	return errors.Join(err, marker.Sync(), marker.Close(), syncFolder(vfs.Default, dir))
 }

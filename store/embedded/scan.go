@@ -48,6 +48,7 @@ func (r *reader) Count(kind store.Kind, within store.Range) (count int64, err er
 }
 
 func (r *reader) Records(kind store.Kind, names store.Range, limit int) (found []store.Record, err error) {
+	defer r.Close() // An open iterator would pin memtables for as long as a backup takes.
 	var stamps []uint64
 	err = r.Walk(kv.Records.Prefix(kind), names, store.Forward, limit, func(name, stored []byte) error {
 		h, expires, err := kv.DecodeHead(r.Keep(stored))

@@ -94,3 +94,14 @@ func (r memoryReader) Count(kind store.Kind, orders store.Range) (count int64, _
 	})
 	return count, r.ctx.Err()
 }
+
+func (r memoryReader) Kinds() (kinds []store.Kind, _ error) {
+	r.source(func(s state) []span {
+		s.entries.Scan(func(e entry) bool {
+			kinds = slices.Compact(append(kinds, e.kind))
+			return true
+		})
+		return nil
+	})
+	return kinds, r.ctx.Err()
+}

@@ -1,0 +1,76 @@
+package cloudstore
+
+import (
+	"fmt"
+	"strings"
+
+	pb "cloud.google.com/go/datastore/apiv1/datastorepb"
+	"google.golang.org/protobuf/types/known/timestamppb"
+	"google.golang.org/protobuf/types/known/wrapperspb"
+
+	"github.com/scorerank/scorerank/store"
+)
+
+// recordsInAnHour is what one reader can count on while Datastore keeps a
+// snapshot: 300 records in a round trip of 200 ms.
+const recordsInAnHour = 5_000_000
+
+// Kinds skips from each kind to the next, in the order of all keys. Someone
+// else's entity is an error: passing over its kind could leave records out of a backup.
+func (r *reader) Kinds() (kinds []store.Kind, _ error) {
+	for from := "A"; ; {
+		entity, err := r.firstFrom(from)
+		if err != nil || entity == nil {
+			return kinds, err
+		}
+		kind := entity.Key.Path[0].Kind
+		if from = kind + "\x01"; strings.HasPrefix(kind, "__") {
+			continue // Datastore's own statistics.
+		}
+		if record, err := decodeRecord(entity); err != nil || record.Check() != nil {
+			return nil, fmt.Errorf("%w: the entities of kind %q are not scorerank's; give scorerank a database of its own", store.ErrInvalid, kind)
+		}
+		kinds = append(kinds, store.Kind(kind))
+	}
+}
+
+// firstFrom returns the first entity of this kind or a later one, or nil.
+func (r *reader) firstFrom(kind string) (*pb.Entity, error) {
+	d := r.driver
+	least := &pb.Key{PartitionId: d.partition, Path: []*pb.Key_PathElement{{Kind: kind, IdType: &pb.Key_PathElement_Id{Id: 1}}}}
+	from := compare(keyProperty, pb.PropertyFilter_GREATER_THAN_OR_EQUAL, &pb.Value{ValueType: &pb.Value_KeyValue{KeyValue: least}})
+	query := newQuery("", []*pb.Filter{from}, keyProperty, store.Forward)
+	query.Kind, query.Limit = nil, wrapperspb.Int32(1)
+	request := &pb.RunQueryRequest{
+		ProjectId: d.partition.ProjectId, DatabaseId: d.partition.DatabaseId, PartitionId: d.partition,
+		QueryType: &pb.RunQueryRequest_Query{Query: query},
+	}
+	for {
+		var batch *pb.QueryResultBatch
+		err := r.snapshot.read(func(options *pb.ReadOptions) (*timestamppb.Timestamp, error) {
+			request.ReadOptions = options
+			response, err := callAgain(r.ctx, d, d.client.RunQuery, request)
+			batch = response.GetBatch()
+			return batch.GetReadTime(), err
+		})
+		if found := batch.GetEntityResults(); len(found) > 0 {
+			return found[0].Entity, err
+		}
+		if err != nil || batch.GetMoreResults() != pb.QueryResultBatch_NOT_FINISHED {
+			return nil, err
+		}
+		query.StartCursor = batch.EndCursor
+	}
+}
+
+// Outlasts counts no further than it must.
+func (r *reader) Outlasts(kinds []store.Kind) (bool, error) {
+	room := int64(recordsInAnHour)
+	for _, kind := range kinds {
+		count, err := r.count(r.driver.byName(kind, nil, store.Range{}), wrapperspb.Int64(room+1))
+		if room -= count; err != nil || room < 0 {
+			return false, err
+		}
+	}
+	return true, nil
+}
