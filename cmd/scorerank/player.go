@@ -64,9 +64,11 @@ func (c *playerShowCmd) Run(ctx context.Context, parent *playerCmd) error {
 		return err
 	}
 	fmt.Println()
+	scores := newScoreWriter(server)
 	table := terminal.NewTable("BOARD", "PERIOD", "SEGMENT", ">RANK", ">OF", ">SCORE")
 	for _, standing := range standings {
-		table.Add(standing.Board, standing.Period, standing.Segment, whole(standing.Rank), whole(standing.Total), string(standing.Score))
+		score := scores.write(ctx, standing.Board, standing.Score)
+		table.Add(standing.Board, standing.Period, standing.Segment, whole(standing.Rank), whole(standing.Total), score)
 	}
 	return table.Print(os.Stdout, "Not ranked on any board.")
 }
@@ -89,9 +91,10 @@ func (c *playerHistoryCmd) Run(ctx context.Context, parent *playerCmd) error {
 	if parent.JSON {
 		return printJSON(api.HistoryPage{Events: history})
 	}
+	scores := newScoreWriter(server)
 	table := terminal.NewTable("TIME", "SOURCE", "ID", ">SCORE", ">TIEBREAK", "OUTCOME")
 	for _, event := range history {
-		table.Add(moment(event.Time), event.Source, event.ID, string(event.Score), string(event.Tiebreak), string(event.Outcome))
+		table.Add(moment(event.Time), event.Source, event.ID, scores.write(ctx, c.Board, event.Score), string(event.Tiebreak), string(event.Outcome))
 	}
 	return table.Print(os.Stdout, "No events on this board.")
 }

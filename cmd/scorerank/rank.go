@@ -39,7 +39,8 @@ func (c *rankCmd) Run(ctx context.Context) error {
 	if c.JSON {
 		return printJSON(rank)
 	}
+	score := newScoreWriter(server).write(ctx, c.Board, rank.Score)
 	table := terminal.NewTable(">RANK", ">OF", ">SCORE", ">TIEBREAK", ">PERCENTILE")
-	table.Add(whole(rank.Rank), whole(rank.Total), string(rank.Score), string(rank.Tiebreak), strconv.FormatFloat(rank.Percentile, 'f', 2, 64))
+	table.Add(whole(rank.Rank), whole(rank.Total), score, string(rank.Tiebreak), strconv.FormatFloat(rank.Percentile, 'f', 2, 64))
 	return table.Print(os.Stdout, "")
 }

@@ -83,13 +83,14 @@ func (c *searchCmd) searchPlayers(ctx context.Context, server *client.Client, qu
 	if c.JSON {
 		return printJSON(api.PlayerHits{Hits: hits})
 	}
+	scores := newScoreWriter(server)
 	table := terminal.NewTable("PLAYER", "NAME", ">RANK", ">SCORE")
 	for _, hit := range hits {
 		rank := ""
 		if hit.Rank > 0 {
 			rank = whole(hit.Rank)
 		}
-		table.Add(hit.Player, hit.Name, rank, string(hit.Score))
+		table.Add(hit.Player, hit.Name, rank, scores.write(ctx, c.Board, hit.Score))
 	}
 	return table.Print(os.Stdout, "No player matches.")
 }

@@ -43,10 +43,11 @@ func (c *topCmd) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return c.print(page)
+	return c.print(ctx, newScoreWriter(server), page)
 }
 
 func (c *topCmd) watch(ctx context.Context, server *client.Client) error {
+	scores := newScoreWriter(server)
 	for page, err := range server.Watch(ctx, c.table(), c.Limit) {
 		if ctx.Err() != nil {
 			return nil // Ctrl-C is how a watch ends.
@@ -56,20 +57,20 @@ func (c *topCmd) watch(ctx context.Context, server *client.Client) error {
 		if terminal.Is(os.Stdout) {
 			fmt.Print(terminal.Clear)
 		}
-		if err := c.print(page); err != nil {
+		if err := c.print(ctx, scores, page); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (c *topCmd) print(page api.EntryPage) error {
+func (c *topCmd) print(ctx context.Context, scores scoreWriter, page api.EntryPage) error {
 	if c.JSON {
 		return printJSON(page)
 	}
 	table := terminal.NewTable(">RANK", "PLAYER", "NAME", ">SCORE", ">TIEBREAK")
 	for _, entry := range page.Entries {
-		table.Add(whole(entry.Rank), entry.Player, entry.Name, string(entry.Score), string(entry.Tiebreak))
+		table.Add(whole(entry.Rank), entry.Player, entry.Name, scores.write(ctx, c.Board, entry.Score), string(entry.Tiebreak))
 	}
 	if err := table.Print(os.Stdout, "No entries."); err != nil {
 		return err

@@ -49,7 +49,11 @@ func (g *Game) standings(ctx context.Context, title string, of api.Table) (strin
 	if err != nil {
 		return "", err
 	}
-	return panel(title, page.Entries)
+	format, err := g.server.Format(ctx, of.Board)
+	if err != nil {
+		return "", err
+	}
+	return panel(title, page.Entries, format.Decimals)
 }
 
 func (g *Game) nameSearch(ctx context.Context, part string) (string, error) {
@@ -61,7 +65,7 @@ func (g *Game) nameSearch(ctx context.Context, part string) (string, error) {
 	for _, hit := range page.Hits {
 		entries = append(entries, api.Entry{Rank: hit.Rank, Name: hit.Name, Score: hit.Score})
 	}
-	return panel(fmt.Sprintf("arena: names that contain %q", part), entries)
+	return panel(fmt.Sprintf("arena: names that contain %q", part), entries, 0)
 }
 
 func (g *Game) totals(ctx context.Context) (string, error) {
@@ -81,10 +85,10 @@ func (g *Game) totals(ctx context.Context) (string, error) {
 	return text, nil
 }
 
-func panel(title string, entries []api.Entry) (string, error) {
+func panel(title string, entries []api.Entry, decimals int) (string, error) {
 	table := terminal.NewTable(">RANK", "NAME", ">SCORE")
 	for _, entry := range entries {
-		table.Add(strconv.FormatInt(entry.Rank, 10), entry.Name, string(entry.Score))
+		table.Add(strconv.FormatInt(entry.Rank, 10), entry.Name, terminal.Pad(string(entry.Score), decimals))
 	}
 	var text strings.Builder
 	err := table.Print(&text, "Nobody yet.")

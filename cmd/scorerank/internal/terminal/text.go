@@ -64,3 +64,12 @@ func WriteJSON[Value any](w io.Writer, value Value, indent string) error {
 	}))
 	return err
 }
+
+// Pad adds zeros to a plain decimal number until it has so many decimals.
+func Pad(number string, decimals int) string {
+	whole, fraction, _ := strings.Cut(number, ".")
+	if len(fraction) >= decimals {
+		return number
+	}
+	return whole + "." + fraction + strings.Repeat("0", decimals-len(fraction))
+}
