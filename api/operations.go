@@ -70,6 +70,8 @@ type Status struct {
 	PendingMaintenance int64 `json:"pending_maintenance" doc:"Background tasks that are due."`
 	DeadLetters        int64 `json:"dead_letters"`
 
+	Watchers map[string]int `json:"watchers,omitempty" doc:"The watches that are open on this instance, by board."`
+
 	Migrations []Migration `json:"migrations,omitempty" doc:"The migrations of stored data that are not done, in the order in which they run."`
 }
 

@@ -47,6 +47,7 @@ func (s *Server) addOperations() {
 	}, func(c *call, _ *noInput) (api.Status, error) {
 		status, err := s.pipeline.Status(c.ctx())
 		status.Version, status.Role = s.options.Version, string(s.options.Role)
+		status.Watchers = s.watches.ByBoard()
 		return status, err
 	})
 

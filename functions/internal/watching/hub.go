@@ -162,6 +162,17 @@ func (h *Hub) Load() Load {
 	return h.load
 }
 
+// ByBoard returns the number of watchers of each board that has any.
+func (h *Hub) ByBoard() map[string]int {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	watchers := make(map[string]int)
+	for table, f := range h.feeds {
+		watchers[table.Board] += len(f.watchers)
+	}
+	return watchers
+}
+
 // Wait returns once no feed reads the store. The running context must have ended.
 func (h *Hub) Wait() {
 	h.Load() // Past its lock, Join starts no poller.
