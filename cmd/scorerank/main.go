@@ -32,6 +32,7 @@ type commands struct {
 
 	Status      statusCmd  `cmd:"" group:"Operate" help:"Show how a server is doing."`
 	Verify      verifyCmd  `cmd:"" group:"Operate" help:"Recount everything that is stored."`
+	Doctor      doctorCmd  `cmd:"" group:"Operate" help:"Try what scorerank assumes of a Google Cloud project."`
 	Reindex     reindexCmd `cmd:"" group:"Operate" help:"Rebuild a collection's index, and show the progress."`
 	DeadLetters lettersCmd `cmd:"" group:"Operate" help:"List, retry and discard messages that could not be applied."`
 	Backup      backupCmd  `cmd:"" group:"Operate" help:"Copy a running embedded server's data to a file."`

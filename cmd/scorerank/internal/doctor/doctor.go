@@ -1,0 +1,107 @@
+// Package doctor tries what scorerank assumes of a Google project, which the
+// emulators cannot confirm.
+package doctor
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"slices"
+	"time"
+
+	"cloud.google.com/go/pubsub/v2"
+	"google.golang.org/api/cloudscheduler/v1"
+
+	"github.com/scorerank/scorerank/client"
+	"github.com/scorerank/scorerank/store"
+)
+
+// checkTimeout bounds a check that hangs. A wait that is part of one has Patience.
+const checkTimeout = 2 * time.Minute
+
+// Patient is what the checks examine.
+type Patient struct {
+	// Scratch is an empty namespace of the database. The checks leave it empty.
+	Scratch store.Driver
+	PubSub  *pubsub.Client
+	Topic   string
+	// Emulated says that Pub/Sub is the emulator.
+	Emulated bool
+	// Scheduler is nil on the emulators, and Server if no address was given.
+	Scheduler *cloudscheduler.Service
+	Server    *client.Client
+	// Patience is how long the server may take to show an event, or to release a watch.
+	Patience time.Duration
+}
+
+// Verdict is how a check ended.
+type Verdict string
+
+// The verdicts.
+const (
+	OK      Verdict = "ok"
+	Failed  Verdict = "failed"
+	Skipped Verdict = "skipped"
+)
+
+// Finding is the result of one check.
+type Finding struct {
+	Check   string  `json:"check"`
+	Verdict Verdict `json:"verdict"`
+	// Detail is what was measured, or what went wrong.
+	Detail string `json:"detail"`
+	// Remedy is set if the check failed.
+	Remedy string `json:"remedy,omitempty"`
+}
+
+// skip is the error of a check that does not apply, and says why.
+type skip string
+
+func (s skip) Error() string { return string(s) }
+
+type check struct {
+	name   string
+	run    func(context.Context, *visit) (detail string, err error)
+	remedy string
+}
+
+// visit is what one run's checks share.
+type visit struct {
+	Patient
+	// store is nil until the scratch namespace is open.
+	store *store.Store
+}
+
+// Run yields each check's finding as it ends. It cleans up even after ctx has ended.
+func Run(ctx context.Context, patient Patient) iter.Seq[Finding] {
+	return func(yield func(Finding) bool) {
+		v, wanted := &visit{Patient: patient}, true
+		for _, c := range slices.Concat(storeChecks, deliveryChecks, serverChecks) {
+			finding := v.try(ctx, c)
+			if ctx.Err() != nil {
+				break
+			}
+			if wanted = yield(finding); !wanted {
+				break
+			}
+		}
+		if finding := v.try(context.WithoutCancel(ctx), cleanUp); wanted {
+			yield(finding)
+		}
+	}
+}
+
+func (v *visit) try(ctx context.Context, c check) Finding {
+	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
+	defer cancel()
+	detail, err := c.run(ctx, v)
+	if reason, skipped := errors.AsType[skip](err); skipped {
+		return Finding{Check: c.name, Verdict: Skipped, Detail: string(reason)}
+	}
+	if err != nil {
+		return Finding{Check: c.name, Verdict: Failed, Detail: err.Error(), Remedy: c.remedy}
+	}
+	return Finding{Check: c.name, Verdict: OK, Detail: detail}
+}
+
+func rounded(d time.Duration) time.Duration { return d.Round(time.Millisecond) }

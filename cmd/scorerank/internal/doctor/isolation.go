@@ -1,0 +1,71 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/scorerank/scorerank/store"
+)
+
+func snapshotCount(ctx context.Context, s scratch) (string, error) {
+	var counts []int64
+	count := func(snapshot *store.Snapshot) error {
+		n, err := snapshot.Count(countKind, store.Range{})
+		counts = append(counts, n)
+		return err
+	}
+	if err := s.put(ctx, withOrder(countKind, "before", "1")); err != nil {
+		return "", err
+	}
+	err := s.View(ctx, func(snapshot *store.Snapshot) error {
+		return errors.Join(count(snapshot), s.put(ctx, withOrder(countKind, "during", "2")), count(snapshot))
+	})
+	if err = cmp.Or(err, s.View(ctx, count)); err == nil && !slices.Equal(counts, []int64{1, 1, 2}) {
+		err = fmt.Errorf("before a write, after it in the same snapshot, and in the next, the counts were %v, not [1 1 2]", counts)
+	}
+	return "a count sees its snapshot and nothing later", err
+}
+
+// contention has two transactions read one record, and only then both add to it.
+func contention(ctx context.Context, s scratch) (string, error) {
+	const mostWait = 2 * time.Second // A database may make the second reader wait for the first's commit.
+	key, start, before := store.Key{Kind: plainKind, Name: "contended"}, time.Now(), s.Usage()
+	hasRead := []chan struct{}{make(chan struct{}), make(chan struct{})}
+	var writers errgroup.Group
+	for i := range hasRead {
+		meet := sync.OnceFunc(func() {
+			close(hasRead[i])
+			select {
+			case <-hasRead[1-i]:
+			case <-time.After(mostWait):
+			}
+		})
+		writers.Go(func() error {
+			return s.Transact(ctx, func(tx *store.Tx) error {
+				value, err := tx.Get(key)
+				if meet(); err == nil && !slices.Contains(value, byte(i)) { // An earlier attempt may have landed.
+					tx.Put(store.Record{Key: key, Value: append(slices.Clone(value), byte(i))})
+				}
+				return err
+			})
+		})
+	}
+	if err := writers.Wait(); err != nil {
+		return "", err
+	}
+	detail := fmt.Sprintf("two writers of one record both count, after %v; conflicts: %d", rounded(time.Since(start)), s.Usage().Since(before).Conflicts)
+	return detail, s.View(ctx, func(snapshot *store.Snapshot) error {
+		value, err := snapshot.Get(key)
+		if err == nil && len(value) != len(hasRead) {
+			return errors.New("of two writers of one record, one overwrote the other")
+		}
+		return err
+	})
+}
