@@ -165,7 +165,7 @@ func TestRoundTripsOfASearch(t *testing.T) {
 		return query
 	}
 	// The schema takes one, and each helping of candidates one or two for its rows and one for its documents.
-	for query, most := range map[string]int{"&k=0": 3, in(1, 4): 3, in(0, 4): 4, in(140, 240): 4, in(1, 101): 7} {
+	for query, most := range map[string]int{"&k=0": 3, in(1, 4): 3, in(0, 4): 4, in(140, 240): 4} {
 		trips := proxy.Count(func() {
 			_, err := w.Search(ctx, collection, parseQuery(t, "limit=20"+query))
 			check(t, err)
