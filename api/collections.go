@@ -10,8 +10,8 @@ type Collection struct {
 	Config json.RawMessage `json:"config"`
 	// Reindex is set while a changed schema is being built.
 	Reindex *Reindex `json:"reindex,omitempty"`
-	// Fault is set only in a list.
-	Fault string `json:"fault,omitempty" doc:"Why this server cannot read the collection. It then has no total or config."`
+	// Problem is set only in a list.
+	Problem string `json:"problem,omitempty" doc:"Why this server cannot read the collection. It then has no total or config."`
 }
 
 // CollectionList holds every collection, by name.

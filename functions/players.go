@@ -115,12 +115,13 @@ func (s *Server) searchPlayers(c *call, in *playerSearchInput) (api.PlayerHits, 
 	for _, name := range []string{"board", "period", "segment", "cursor", "limit"} {
 		delete(filters, name)
 	}
-	tokens, match, err := indexing.NameQuery(filters)
+	tokens, match, err := indexing.FoldedNameQuery(filters)
 	if err != nil {
 		return api.PlayerHits{}, err
 	}
+	unfolded, _, _ := indexing.NameQuery(filters) // It refuses the same filters.
 	return s.pipeline.Boards.SearchPlayers(c.ctx(), leaderboard.PlayerSearch{
-		Query: filters.Encode(), Tokens: tokens, Match: match, Cursor: in.Cursor, Limit: in.Limit,
+		Query: filters.Encode(), Tokens: tokens, FormerTokens: unfolded, Match: match, Cursor: in.Cursor, Limit: in.Limit,
 		Table: api.Table{Board: in.Board, Period: in.Period, Segment: in.Segment},
 	})
 }

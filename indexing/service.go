@@ -99,7 +99,7 @@ func (s *Service) Describe(ctx context.Context, name string) (described api.Coll
 }
 
 // Collections describes every collection, by name. One that cannot be read is
-// listed with its fault.
+// listed with its problem.
 func (s *Service) Collections(ctx context.Context) (list api.CollectionList, err error) {
 	err = s.view(ctx, func(snapshot *store.Snapshot) error {
 		all, err := definitions(snapshot)
@@ -115,7 +115,7 @@ func (s *Service) Collections(ctx context.Context) (list api.CollectionList, err
 			if err == nil || store.Passing(err) || ctx.Err() != nil {
 				return err
 			}
-			list.Collections[i] = api.Collection{Name: all[i].Name, Config: []byte("{}"), Fault: err.Error()}
+			list.Collections[i] = api.Collection{Name: all[i].Name, Config: []byte("{}"), Problem: err.Error()}
 			return nil
 		})
 	})

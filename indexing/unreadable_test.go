@@ -46,7 +46,7 @@ func TestAnUnreadableCollectionIsRefusedAlone(t *testing.T) {
 				t.Errorf("another kind feeds %v: %v", fed, err)
 			}
 			list, err := w.Collections(ctx)
-			if all := list.Collections; err != nil || len(all) != 2 || all[0].Fault == "" || all[1].Fault != "" {
+			if all := list.Collections; err != nil || len(all) != 2 || all[0].Problem == "" || all[1].Problem != "" {
 				t.Errorf("the list is %+v: %v", list, err)
 			}
 			if faults := w.verify(true); len(faults) != 1 || faults[0].Repaired {
@@ -69,7 +69,7 @@ func TestADamagedRecordRejectsNoEvent(t *testing.T) {
 		if results, err := w.Apply(ctx, collection, 0, []events.Delivery{w.written("b", `{}`)}); err == nil {
 			t.Errorf("with a damaged total, Apply gave %v", results)
 		}
-		if list, err := w.Collections(ctx); err != nil || list.Collections[0].Fault == "" {
+		if list, err := w.Collections(ctx); err != nil || list.Collections[0].Problem == "" {
 			t.Errorf("the list is %+v: %v", list, err)
 		}
 	})

@@ -8,6 +8,7 @@ import (
 	"github.com/scorerank/scorerank/leaderboard/internal/moderate"
 	"github.com/scorerank/scorerank/leaderboard/internal/read"
 	"github.com/scorerank/scorerank/leaderboard/internal/record"
+	"github.com/scorerank/scorerank/leaderboard/internal/upkeep"
 	"github.com/scorerank/scorerank/store"
 )
 
@@ -40,12 +41,20 @@ type PlayerSearch struct {
 	Table  api.Table
 	Cursor string
 	Limit  int
+	// FormerTokens find candidates too, until [Options.TokensCurrent] is true.
+	FormerTokens []string
 }
 
 // SearchPlayers returns a page of the players whose names match, in a fixed
 // order. It passes over banned players. A page may be short before the end.
 func (s *Service) SearchPlayers(ctx context.Context, search PlayerSearch) (api.PlayerHits, error) {
 	return read.SearchPlayers(ctx, s.tables, read.Search(search))
+}
+
+// RetokenizePlayers is one bounded step of giving every stored player the tokens of
+// [Options.NameTokens]. It starts from "", and returns "" when it is done.
+func (s *Service) RetokenizePlayers(_ context.Context, tx *store.Tx, from string) (next string, players int, err error) {
+	return upkeep.Retokenize(tx, s.tables.NameTokens, from)
 }
 
 // Void makes every table that an event counted in what it would be without the

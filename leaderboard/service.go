@@ -26,6 +26,9 @@ type Options struct {
 	Locking bool
 	// NameTokens returns the tokens by which SearchPlayers finds a name.
 	NameTokens func(name string) []string
+	// TokensCurrent says whether [Service.RetokenizePlayers] has been through every
+	// player since NameTokens last changed. By default it has.
+	TokensCurrent func(context.Context) (bool, error)
 	// Announce sends an [events.PeriodSealed]. It is called until it succeeds.
 	Announce func(context.Context, events.Event) error
 	// Forget takes one bounded step of erasing a player from records that other
@@ -51,7 +54,13 @@ func New(s *store.Store, options Options) *Service {
 	if options.NameTokens == nil {
 		options.NameTokens = func(string) []string { return nil }
 	}
-	ts := &tables.Tables{Catalog: catalog.New(s, options.Now), Buckets: buckets.NewIndex(s), Locking: options.Locking, NameTokens: options.NameTokens}
+	if options.TokensCurrent == nil {
+		options.TokensCurrent = func(context.Context) (bool, error) { return true, nil }
+	}
+	ts := &tables.Tables{
+		Catalog: catalog.New(s, options.Now), Buckets: buckets.NewIndex(s), Locking: options.Locking,
+		NameTokens: options.NameTokens, TokensCurrent: options.TokensCurrent,
+	}
 	return &Service{tables: ts, moderator: &moderate.Moderator{Tables: ts, Forget: options.Forget}, announce: options.Announce}
 }
 

@@ -87,12 +87,17 @@ func New(s *store.Store, options Options) *Pipeline {
 		wake:        make(chan struct{}, 1),
 		abort:       abort,
 	}
+	foldedNames := migrate.New(s, "folded-names", 2, func(ctx context.Context, tx *store.Tx, from string) (string, int, error) {
+		return p.Boards.RetokenizePlayers(ctx, tx, from)
+	})
+	p.migrations = append(p.migrations, foldedNames)
 	p.Boards = leaderboard.New(s, leaderboard.Options{
-		Now:        options.Now,
-		Locking:    p.cloud,
-		NameTokens: indexing.NameTokens,
-		Announce:   options.Announce,
-		Forget:     p.Letters.letters.Forget,
+		Now:           options.Now,
+		Locking:       p.cloud,
+		NameTokens:    indexing.FoldedNameTokens,
+		TokensCurrent: foldedNames.Done,
+		Announce:      options.Announce,
+		Forget:        p.Letters.letters.Forget,
 	})
 	p.metrics = metrics.New(s, metrics.Gauges{Queued: p.intake.Depth, Pending: p.pending, Letters: p.Letters.letters.Count})
 	services := targets{p.Boards, p.Collections, p.Counters.counters}

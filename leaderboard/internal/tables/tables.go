@@ -4,6 +4,8 @@
 package tables
 
 import (
+	"context"
+
 	"github.com/scorerank/scorerank/leaderboard/internal/buckets"
 	"github.com/scorerank/scorerank/leaderboard/internal/catalog"
 	"github.com/scorerank/scorerank/leaderboard/internal/record"
@@ -18,6 +20,8 @@ type Tables struct {
 	Locking bool
 	// NameTokens go with every Player record that is written.
 	NameTokens record.NameTokens
+	// TokensCurrent says that no stored player has the tokens of an earlier NameTokens.
+	TokensCurrent func(context.Context) (bool, error)
 }
 
 // Ladder returns a table's buckets over its entries, or over its distinct scores.

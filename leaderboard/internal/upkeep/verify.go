@@ -33,7 +33,7 @@ const (
 	checkScores              // its distinct scores against its entries
 	checkEntryBuckets        // its buckets against the index
 	checkScoreBuckets
-	checkNames // at last, the players' search tokens
+	checkNames // at last, the players' search tokens, unless a migration is rewriting them
 	checkDone
 )
 
@@ -71,6 +71,10 @@ func Verify(ctx context.Context, ts *tables.Tables, cursor string, repair bool) 
 	if err != nil {
 		return report, err
 	}
+	tokensCurrent, err := ts.TokensCurrent(ctx)
+	if err != nil {
+		return report, err
+	}
 	for part := 0; part < verifyParts && report.Checked < verifyRecords && len(report.Faults) < api.MaxLimit; part++ {
 		r, err := recountPart(ctx, ts, position, repair)
 		if err != nil {
@@ -78,7 +82,7 @@ func Verify(ctx context.Context, ts *tables.Tables, cursor string, repair bool) 
 		}
 		report.Checked += r.Checked
 		report.Faults = append(report.Faults, r.Faults...)
-		if position = r.recountPosition; position.Phase == checkDone {
+		if position = r.recountPosition; position.Phase == checkDone || position.Phase == checkNames && !tokensCurrent {
 			return report, nil
 		}
 	}

@@ -148,8 +148,7 @@ func (r *recount) checkNames() (next string, err error) {
 			return "", err
 		}
 		expected := record.Player(record.PlayerHash(stored.Name), &p, r.tables.NameTokens)
-		if !slices.Equal(slices.Sorted(slices.Values(expected.Tokens)), slices.Sorted(slices.Values(stored.Tokens))) &&
-			r.report("players", fmt.Sprintf("the search tokens of player %q do not match the name", p.ID)) {
+		if !sameTokens(expected, stored) && r.report("players", fmt.Sprintf("the search tokens of player %q do not match the name", p.ID)) {
 			r.repairs.Put(expected)
 		}
 	}
