@@ -7,4 +7,6 @@
 //	go test -count=1 ./internal/e2e                            the quick form
 //	go test -count=1 ./internal/e2e -run Kill -kills 100       the long one
 //	go test ./internal/e2e -run '^$' -bench . -benchtime 1x    figures on the emulators
+//
+// With -binary FILE they try another build, such as the last release.
 package e2e

@@ -1,0 +1,67 @@
+package e2e
+
+import (
+	"flag"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/scorerank/scorerank/api"
+	"github.com/scorerank/scorerank/client"
+	"github.com/scorerank/scorerank/emulator"
+	"github.com/scorerank/scorerank/emulator/emulatortest"
+)
+
+var (
+	farRead   = flag.Duration("read", 15*time.Millisecond, "the delay of a read in BenchmarkFarDatastore")
+	farCommit = flag.Duration("commit", 45*time.Millisecond, "the delay of a commit there")
+)
+
+// BenchmarkFarDatastore drains a backlog through one worker whose Datastore is
+// behind the proxy. "wait" sends full batches to the api, and so leaves out the
+// Pub/Sub emulator's own limits. Pass -binary to measure another release.
+func BenchmarkFarDatastore(b *testing.B) {
+	for _, transport := range []string{"wait", "pull", "relayed push"} {
+		for _, lanes := range []int{1, 4} {
+			b.Run(fmt.Sprintf("%s/%d lanes", transport, lanes), func(b *testing.B) { drainFar(b, setUp{transport, 1, lanes}) })
+		}
+	}
+}
+
+func drainFar(b *testing.B, u setUp) {
+	proxy, err := emulator.StartProxy(emulatortest.Datastore(b), emulator.Distance{Read: *farRead, Commit: *farCommit})
+	must(b, err)
+	b.Cleanup(proxy.Stop)
+	s, backlog := newStack(b, strings.Replace(u.delivery(), "wait", "pull", 1), proxy.Host), u.backlog()
+	s.api.putBoard(api.BoardConfig{Operator: "sum", Shards: u.lanes})
+	switch u.transport {
+	case "wait":
+		s.workers = []*server{s.api}
+		var senders sync.WaitGroup
+		defer senders.Wait()
+		for part := range slices.Chunk(backlog, 1000*u.lanes) {
+			senders.Go(func() {
+				if _, err := s.api.Apply(b.Context(), client.ApplyOptions{}, part...); err != nil {
+					b.Error(err)
+				}
+			})
+		}
+	case "pull":
+		s.publish(u.lanes, backlog...)
+		s.addWorkers(u.workers)
+	default:
+		s.addWorkers(u.workers)
+		s.pushTo("")
+		s.publish(u.lanes, backlog...)
+		u.startPushing(b.Context(), s)
+	}
+	rate := drainRate(b, len(backlog), func() int64 { return int64(s.metrics()[`events_total{outcome="applied"}`]) })
+	sums := s.metrics()
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(rate, "events/s")
+	b.ReportMetric(sums["batch_events_sum"]/sums["batch_events_count"], "events/batch")
+	b.ReportMetric(sums["store_conflicts_total"], "conflicts")
+}
