@@ -32,6 +32,7 @@ type BoardConfig struct {
 	Shards    int           `json:"shards,omitempty" doc:"Write lanes, 1 to 64."`
 	History   string        `json:"history,omitempty" doc:"How long receipts are kept, such as 90d. By default, for good."`
 	Retention string        `json:"retention,omitempty" doc:"How long a period is kept after it is sealed, such as 365d. By default, for good."`
+	Access    *BoardAccess  `json:"access,omitempty" doc:"Opens the board to players or to anyone. Without it the board needs a key, unless the server has --public-read."`
 }
 
 // Season is a named period. Its start and end are RFC 3339 times, or dates, which

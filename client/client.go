@@ -15,7 +15,7 @@ import (
 
 // Options tune a client. The zero value is valid.
 type Options struct {
-	// Key is sent as a bearer token.
+	// Key is sent as a bearer token. A player's token goes here too.
 	Key string
 	// HTTPClient replaces the default, for instance with one that adds Cloud Run
 	// identity tokens. Its Timeout would also end exports, backups and watches.

@@ -30,8 +30,11 @@ type envelope struct {
 }
 
 // Decode reads and validates one event in the CloudEvents JSON format.
-func Decode(structured []byte) (Event, error) {
-	var wire envelope
+func Decode(structured []byte) (Event, error) { return DecodeFrom("", structured) }
+
+// DecodeFrom is [Decode] with a source for an event that has none.
+func DecodeFrom(source string, structured []byte) (Event, error) {
+	wire := envelope{Source: source}
 	if err := json.Unmarshal(structured, &wire); err != nil {
 		return Event{}, explain("", err)
 	}
@@ -40,7 +43,10 @@ func Decode(structured []byte) (Event, error) {
 
 // DecodeBatch reads and validates a JSON array of events. One malformed event
 // fails it whole, with a [*FieldError] that has the event's index.
-func DecodeBatch(array []byte) ([]Event, error) {
+func DecodeBatch(array []byte) ([]Event, error) { return DecodeBatchFrom("", array) }
+
+// DecodeBatchFrom is [DecodeBatch] with a source for the events that have none.
+func DecodeBatchFrom(source string, array []byte) ([]Event, error) {
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(array))
 	if open, err := decoder.ReadToken(); err != nil || open.Kind() != '[' {
 		return nil, fieldError("", "a batch must be a JSON array of events")
@@ -49,7 +55,7 @@ func DecodeBatch(array []byte) ([]Event, error) {
 	batch := make([]Event, 0, min(len(array)/typicalSize+1, MaxBatchEvents))
 	var wire envelope
 	for decoder.PeekKind() != ']' {
-		wire = envelope{}
+		wire = envelope{Source: source}
 		event, err := wire.decodeNext(decoder, len(batch))
 		if malformed, ok := errors.AsType[*FieldError](err); ok {
 			malformed.Index = len(batch)

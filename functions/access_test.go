@@ -3,7 +3,6 @@ package functions
 import (
 	"maps"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -11,55 +10,16 @@ import (
 
 var testKeys = Access{AdminKeys: []string{"old-admin", "admin"}, PublishKeys: []string{"publish", "game"}, ReadKeys: []string{"read", "game"}}
 
-var (
-	openRoutes   = []string{"GET /health", "GET /openapi.json", "GET /", "GET /console/", "GET /embed/"}
-	publicRoutes = []string{"GET /v1/boards/x/entries", "GET /v1/boards/x/rank", "GET /v1/boards/x/periods", "GET /v1/boards/x/watch", "GET /v1/boards/x/format"}
-	readRoutes   = slices.Concat(publicRoutes, []string{
-		"GET /v1/boards", "GET /v1/boards/x/segments", "GET /v1/boards/x/distribution", "GET /v1/counters",
-		"GET /v1/players/standings", "GET /v1/players/search", "GET /v1/collections", "GET /v1/collections/x", "GET /v1/collections/x/search",
-	})
-	anyConsole = http.HandlerFunc(func(http.ResponseWriter, *http.Request) {})
-)
+var anyConsole = http.HandlerFunc(func(http.ResponseWriter, *http.Request) {})
 
 // routes lists all that the server has mounted, with x for each wildcard.
 func (w *world) routes() (lines []string) {
-	wildcard := regexp.MustCompile(`\{\w+\}`)
 	for _, path := range slices.Sorted(maps.Keys(w.server.methods)) {
 		for _, method := range w.server.methods[path] {
 			lines = append(lines, method+" "+wildcard.ReplaceAllString(strings.TrimSuffix(path, "{$}"), "x"))
 		}
 	}
 	return lines
-}
-
-func TestEveryRouteKnowsItsKeys(t *testing.T) {
-	for _, access := range []struct{ public, trustIAM bool }{{}, {public: true}, {trustIAM: true}} {
-		options := Options{Access: testKeys, Console: anyConsole}
-		options.Access.PublicRead, options.Access.TrustIAM = access.public, access.trustIAM
-		w := newWorld(t, embeddedStore(t), options)
-		open := openRoutes
-		if access.public {
-			open = slices.Concat(open, publicRoutes)
-		}
-		for key, allowed := range map[string][]string{
-			"": nil, "wrong": nil, "admi": nil, "publish": {submit}, "read": readRoutes, "game": append([]string{submit}, readRoutes...),
-			"admin": w.routes(), "old-admin": w.routes(),
-		} {
-			for _, route := range w.routes() {
-				answer := w.as(key).do(route, "")
-				switch {
-				case slices.Contains(open, route), slices.Contains(allowed, route):
-					if answer.status == 401 || answer.status == 403 || answer.status >= 500 {
-						t.Errorf("%+v, key %q: %s gave %d", access, key, route, answer.status)
-					}
-				case allowed == nil:
-					answer.is(401).has("WWW-Authenticate", "Bearer")
-				default:
-					answer.is(403)
-				}
-			}
-		}
-	}
 }
 
 func TestAServerWithoutKeysServesOnlyItsOwnMachine(t *testing.T) {

@@ -15,8 +15,10 @@ import (
 	"github.com/cespare/xxhash/v2"
 	"github.com/go-json-experiment/json"
 
+	"github.com/scorerank/scorerank/api"
 	"github.com/scorerank/scorerank/functions/internal/admission"
 	"github.com/scorerank/scorerank/functions/internal/sharing"
+	"github.com/scorerank/scorerank/functions/internal/tokens"
 	"github.com/scorerank/scorerank/internal/logging"
 )
 
@@ -36,6 +38,12 @@ type call struct {
 	r      *http.Request
 	query  url.Values
 	caller admission.Caller
+	// player is set if the caller has sent a player's token.
+	player *tokens.Player
+	// board is the path's board, if it is its access that let the caller in.
+	board *api.Board
+	// public says that anyone may see the answer.
+	public bool
 	seat
 	// reading, if set, is given the answer for others to share.
 	reading *sharing.Reading[[]byte]
@@ -77,7 +85,9 @@ func (c *call) send(body []byte) {
 		return
 	}
 	header := c.w.Header()
-	header["Cache-Control"] = c.route.cacheControl
+	if header["Cache-Control"] = c.route.cacheControl; c.public {
+		header["Cache-Control"] = c.route.publicCacheControl
+	}
 	if tag != "" {
 		header["Etag"] = []string{tag}
 	}

@@ -3,8 +3,6 @@ package functions
 import (
 	"bytes"
 	"cmp"
-	"context"
-	"errors"
 	"maps"
 	"net/http"
 	"reflect"
@@ -32,7 +30,7 @@ type ingestInput struct {
 
 func (s *Server) addIngest() {
 	handleDirect[ingestInput](s, route{
-		method: http.MethodPost, path: "/v1/events", id: "submitEvents", tag: "Events", needs: publish,
+		method: http.MethodPost, path: "/v1/events", id: "submitEvents", tag: "Events", needs: publish, opens: forPlayers | byHandler,
 		summary: "Send events",
 		description: "Takes CloudEvents 1.0 in structured, batch or binary mode. In binary mode the attributes are the headers " +
 			"ce-specversion, ce-type, ce-source, ce-id and ce-time, and the body is the data. Sending an event again is safe.",
@@ -66,8 +64,15 @@ func (s *Server) ingest(c *call) error {
 	if err != nil {
 		return err
 	}
-	return c.withBody(events.MaxBatchBytes, func(body []byte) error {
+	limit := int64(events.MaxBatchBytes)
+	if c.player != nil {
+		limit = maxPlayerBody
+	}
+	return c.withBody(limit, func(body []byte) error {
 		batch, err := c.decodeEvents(trimBOM(body))
+		if err == nil && c.player != nil {
+			err = c.admitPlayerEvents(batch)
+		}
 		if err != nil {
 			return err
 		}
@@ -83,19 +88,19 @@ func (s *Server) ingest(c *call) error {
 // decodeEvents picks the CloudEvents mode. Plain JSON without ce- headers is an
 // event or a list of them, whatever a simple client labelled it.
 func (c *call) decodeEvents(body []byte) ([]events.Event, error) {
-	switch media := c.mediaType(); {
+	switch media, source := c.mediaType(), sourceOf(c.player); {
 	case media == mediaBatch:
-		return events.DecodeBatch(body)
+		return events.DecodeBatchFrom(source, body)
 	case media == mediaStructured:
-		return one(events.Decode(body))
+		return one(events.DecodeFrom(source, body))
 	case c.isBinaryEvent():
 		return one(events.FromBinary(c.eventAttribute, body))
 	case !labelsJSON(media):
 		return nil, newProblem(http.StatusUnsupportedMediaType, "Content-Type %.64q is not supported; use %s, %s or %s", media, mediaStructured, mediaBatch, mediaJSON)
 	case bytes.HasPrefix(bytes.TrimSpace(body), []byte("[")):
-		return events.DecodeBatch(body)
+		return events.DecodeBatchFrom(source, body)
 	}
-	return one(events.Decode(body))
+	return one(events.DecodeFrom(source, body))
 }
 
 func one(event events.Event, err error) ([]events.Event, error) { return []events.Event{event}, err }
@@ -112,6 +117,9 @@ func (c *call) isBinaryEvent() bool {
 
 // eventAttribute reads an attribute in binary mode.
 func (c *call) eventAttribute(name string) string {
+	if name == "source" && c.player != nil {
+		return sourceOf(c.player)
+	}
 	if name == "datacontenttype" {
 		if media := c.mediaType(); !labelsJSON(media) {
 			return media
@@ -156,7 +164,7 @@ func (s *Server) answerEvents(c *call, in ingestInput, batch []events.Event, res
 		return c.reply(&api.Accepted{Accepted: len(batch) - len(rejected), Rejected: rejected})
 	}
 	if in.Ranks {
-		if err := s.addRanks(c.ctx(), batch, outcomes); err != nil {
+		if err := s.addRanks(c, batch, outcomes); err != nil {
 			return err
 		}
 	}
@@ -164,7 +172,7 @@ func (s *Server) answerEvents(c *call, in ingestInput, batch []events.Event, res
 }
 
 // addRanks reads each board once, so the ranks on one board agree.
-func (s *Server) addRanks(ctx context.Context, batch []events.Event, outcomes []api.Result) error {
+func (s *Server) addRanks(c *call, batch []events.Event, outcomes []api.Result) error {
 	// For each board and player, the positions of their events.
 	positions := map[string]map[string][]int{}
 	for i, event := range batch {
@@ -178,8 +186,11 @@ func (s *Server) addRanks(ctx context.Context, batch []events.Event, outcomes []
 		positions[score.Board][score.Player] = append(positions[score.Board][score.Player], i)
 	}
 	for board, players := range positions {
-		ranks, err := s.pipeline.Boards.Ranks(ctx, api.Table{Board: board}, slices.Collect(maps.Keys(players)))
-		if errors.Is(err, api.ErrNotFound) || errors.Is(err, api.ErrInvalid) {
+		if c.player != nil && c.checkBoard(board) != nil {
+			continue // It takes the player's scores, and does not show them.
+		}
+		ranks, err := s.pipeline.Boards.Ranks(c.ctx(), api.Table{Board: board}, slices.Collect(maps.Keys(players)))
+		if isAbsent(err) {
 			continue // The board has no default table now. The events were still applied.
 		} else if err != nil {
 			return err

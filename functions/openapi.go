@@ -20,6 +20,7 @@ import (
 const (
 	schemaPrefix    = "#/components/schemas/"
 	keyScheme       = "key"
+	tokenScheme     = "player"
 	searchOperation = "searchCollection"
 	// maxConfigBody is for every body but events and push deliveries.
 	maxConfigBody = 1 << 20
@@ -38,7 +39,7 @@ var sharedParameters = map[string]struct{ description, example string }{
 
 var errorDescriptions = map[int]string{
 	http.StatusBadRequest:            "The request is malformed. The detail names the cause.",
-	http.StatusUnauthorized:          "The key is missing or unknown.",
+	http.StatusUnauthorized:          "The key or token is missing or not accepted.",
 	http.StatusForbidden:             "The caller may not do this.",
 	http.StatusNotFound:              "What the request names does not exist.",
 	http.StatusConflict:              "What is stored does not allow this.",
@@ -46,7 +47,7 @@ var errorDescriptions = map[int]string{
 	http.StatusRequestEntityTooLarge: "The body is over a limit.",
 	http.StatusUnsupportedMediaType:  "The body's type or encoding is not supported.",
 	http.StatusUnprocessableEntity:   "Every event was rejected. The body lists the reasons.",
-	http.StatusTooManyRequests:       "The server is busy. Try again after Retry-After.",
+	http.StatusTooManyRequests:       "The server is busy, or a player has sent too much. Try again after Retry-After.",
 	http.StatusServiceUnavailable:    "The store or Pub/Sub is unavailable. Try again after Retry-After.",
 }
 
@@ -72,6 +73,8 @@ func newAPI(s *Server) huma.API {
 				Schemas: schemas,
 				SecuritySchemes: map[string]*huma.SecurityScheme{keyScheme: {
 					Type: "http", Scheme: "bearer", Description: "An admin, publish or read key. A server without keys needs none.",
+				}, tokenScheme: {
+					Type: "http", Scheme: "bearer", BearerFormat: "JWT", Description: "A player's token. Its sub is the player's id.",
 				}},
 			},
 		},
@@ -128,9 +131,13 @@ func (s *Server) operation(rt *route) huma.Operation {
 		op.Description = strings.TrimSpace(op.Description + " It needs " + rt.needs.holder() + ".")
 		failures = append(failures, http.StatusBadRequest, http.StatusUnauthorized, http.StatusForbidden, http.StatusServiceUnavailable)
 	}
-	if rt.needs == readTables {
-		op.Security = append(op.Security, map[string][]string{})
-		op.Description += " With --public-read it needs none."
+	if terms := rt.opening(); terms != 0 {
+		op.Security = append(op.Security, map[string][]string{tokenScheme: {}})
+		if !terms.needsToken() {
+			op.Security = append(op.Security, map[string][]string{})
+		}
+		op.Description += terms.description()
+		failures = append(failures, http.StatusTooManyRequests)
 	}
 	if strings.Contains(rt.path, "{") || rt.tag == playersTag {
 		failures = append(failures, http.StatusNotFound)

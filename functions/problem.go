@@ -4,15 +4,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"net/http"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/go-json-experiment/json"
 
 	"github.com/scorerank/scorerank/api"
 	"github.com/scorerank/scorerank/events"
+	"github.com/scorerank/scorerank/functions/internal/tokens"
 	"github.com/scorerank/scorerank/store"
 )
 
@@ -31,6 +34,8 @@ type problem struct {
 
 	// unread is set when the caller may still be sending a large body.
 	unread bool
+	// retryAfter is for a wait that is known to be over a second.
+	retryAfter time.Duration
 }
 
 type fault struct {
@@ -57,7 +62,7 @@ func (p *problem) write(w http.ResponseWriter) {
 	header["X-Content-Type-Options"] = noSniff
 	switch p.Status {
 	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
-		header.Set("Retry-After", "1")
+		header.Set("Retry-After", strconv.Itoa(max(1, int(math.Ceil(p.retryAfter.Seconds())))))
 	case http.StatusUnauthorized:
 		header.Set("WWW-Authenticate", "Bearer")
 	}
@@ -95,6 +100,8 @@ func problemOf(err error) *problem {
 		return newProblem(http.StatusRequestEntityTooLarge, "%v", err)
 	case errors.Is(err, store.ErrTooLarge):
 		return newProblem(http.StatusRequestEntityTooLarge, "the request is too large for the store")
+	case errors.Is(err, tokens.ErrProvider):
+		return newProblem(http.StatusServiceUnavailable, "the token cannot be checked, as %v; try again", tokens.ErrProvider)
 	case store.Passing(err), errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
 		return newProblem(http.StatusServiceUnavailable, "the store is unavailable for now; it is safe to try again")
 	}

@@ -30,6 +30,8 @@ type room struct {
 	decoding *admission.Budget
 	// wire is the bytes of large bodies, headers and answers.
 	wire *admission.Wire
+	// playerEvents holds players to each board's events a minute.
+	playerEvents *admission.Rate
 }
 
 // newRoom admits few reads at once if the store is in this process. They then
@@ -41,11 +43,12 @@ func newRoom(inProcess bool) room {
 		guestReads, reading = 2*threads, min(reading, threads*searchBytes)
 	}
 	return room{
-		guestReads:  admission.NewBudget(admission.Room{All: guestReads, Guests: guestReads}),
-		guestWrites: admission.NewBudget(admission.Room{All: 128, Guests: 128}),
-		reading:     admission.NewBudget(admission.Room{All: reading, Guests: reading / 2}),
-		decoding:    admission.NewBudget(admission.Room{All: 32 << 20, Guests: 8 << 20}),
-		wire:        admission.NewWire(admission.Room{All: 128 << 20, Guests: 64 << 20}),
+		guestReads:   admission.NewBudget(admission.Room{All: guestReads, Guests: guestReads}),
+		guestWrites:  admission.NewBudget(admission.Room{All: 128, Guests: 128}),
+		reading:      admission.NewBudget(admission.Room{All: reading, Guests: reading / 2}),
+		decoding:     admission.NewBudget(admission.Room{All: 32 << 20, Guests: 8 << 20}),
+		wire:         admission.NewWire(admission.Room{All: 128 << 20, Guests: 64 << 20}),
+		playerEvents: admission.NewRate(),
 	}
 }
 

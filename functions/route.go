@@ -19,6 +19,8 @@ type route struct {
 	summary      string
 	description  string
 	needs        permission
+	// opens admits some callers who lack what it needs.
+	opens opening
 	// cached answers carry an ETag and may be reused.
 	cached bool
 	// versioned routes are those of a config: its ETag is a condition for changing it.
@@ -36,9 +38,9 @@ type route struct {
 	errors    []int
 
 	// direct, if set, is called in place of huma's handler.
-	direct       func(*call) error
-	parameters   []*huma.Param
-	cacheControl []string
+	direct                           func(*call) error
+	parameters                       []*huma.Param
+	cacheControl, publicCacheControl []string
 }
 
 // noInput is the input of a route without parameters.
@@ -119,7 +121,7 @@ func (h humaCall) Header(name string) string {
 func (h humaCall) SetStatus(status int) { h.humaContext.SetStatus(invalidIsBadRequest(status)) }
 
 func (s *Server) mount(rt *route, serve func(*call) error) {
-	rt.cacheControl = []string{s.cacheControl(rt)}
+	rt.cacheControl, rt.publicCacheControl = s.cacheControl(rt, "private"), s.cacheControl(rt, "public")
 	s.methods[rt.path] = append(s.methods[rt.path], rt.method)
 	if rt.cached && rt.needs != anyone {
 		serve = inTurn(serve)
@@ -133,9 +135,12 @@ func (s *Server) mount(rt *route, serve func(*call) error) {
 			defer cancel()
 			c.r = r.WithContext(ctx)
 		}
-		err := s.gate.admit(c)
+		err := s.gate.identify(c)
 		if err == nil {
 			err = c.holdHeaders()
+		}
+		if err == nil {
+			err = s.gate.admit(c)
 		}
 		if err == nil {
 			err = c.parseQuery()
@@ -161,15 +166,11 @@ func inTurn(read func(*call) error) func(*call) error {
 	}
 }
 
-func (s *Server) cacheControl(rt *route) string {
+func (s *Server) cacheControl(rt *route, audience string) []string {
 	if !rt.cached {
-		return "no-store"
+		return []string{"no-store"}
 	}
-	audience := "private"
-	if rt.needs == readTables && s.options.Access.PublicRead {
-		audience = "public"
-	}
-	return fmt.Sprintf("%s, max-age=%d", audience, int(s.options.CacheMaxAge.Seconds()))
+	return []string{fmt.Sprintf("%s, max-age=%d", audience, int(s.options.CacheMaxAge.Seconds()))}
 }
 
 // addRefusals replaces the router's plain-text 404 and 405.

@@ -66,6 +66,7 @@ type Server struct {
 	room     room
 	versions versions
 	answers  sharedAnswers
+	boards   recentBoards
 	patience patience
 	watches  *watching.Hub
 
@@ -98,6 +99,7 @@ func New(p *pipeline.Pipeline, options Options) *Server {
 		mux:      http.NewServeMux(),
 		methods:  map[string][]string{},
 		room:     newRoom(options.Changes != nil),
+		boards:   newRecentBoards(p.Boards),
 		patience: patience{stall: 15 * time.Second, download: 5 * time.Minute, budget: 5 * time.Second, watch: 5 * time.Minute},
 	}
 	s.running, s.stop = context.WithCancel(context.Background())

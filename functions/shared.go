@@ -6,7 +6,6 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/scorerank/scorerank/functions/internal/admission"
 	"github.com/scorerank/scorerank/functions/internal/sharing"
 )
 
@@ -63,7 +62,9 @@ func (s sharedAnswers) versionFor(c *call) string {
 	switch asked := c.r.Header.Get("Cache-Control"); {
 	case strings.Contains(asked, "no-cache"):
 		return ""
-	case c.caller.Class == admission.Anonymous, strings.Contains(asked, "max-stale") && !c.caller.Guest():
+	case c.player != nil && !playerShares(c):
+		return ""
+	case c.caller.Guest(), strings.Contains(asked, "max-stale"):
 		return "recent " + strconv.FormatInt(s.versions.configs.Load(), 10)
 	case s.options.Changes != nil:
 		return "exact " + strconv.FormatInt(s.options.Changes(), 10)
@@ -71,4 +72,11 @@ func (s sharedAnswers) versionFor(c *call) string {
 		return "local " + strconv.FormatInt(s.versions.writes.Load(), 10)
 	}
 	return ""
+}
+
+// playerShares says that a player's read is one that many make alike, and that
+// they have sent the board no score lately.
+func playerShares(c *call) bool {
+	return c.route.opening() == onOpenBoard && !c.query.Has("player") && !c.query.Has("around") &&
+		!c.server.room.playerEvents.Sent(c.player.ID, rateName(c.board))
 }

@@ -88,7 +88,10 @@ func (w *watchStream) follow() error {
 	defer quiet.Stop()
 	// A proxy may hide that a client has left. The jitter parts those who came together.
 	life := c.server.patience.watch
-	end := time.After(life - rand.N(life/5))
+	if life -= rand.N(life / 5); c.player != nil {
+		life = min(life, time.Until(c.player.Expires))
+	}
+	end := time.After(life)
 	for {
 		frame := w.watcher.Frame()
 		if err := w.show(frame); err != nil || w.started && c.r.Method == http.MethodHead {
@@ -101,6 +104,9 @@ func (w *watchStream) follow() error {
 				return err
 			}
 		case <-end:
+			if !w.started {
+				return c.refusal() // The token has expired.
+			}
 			w.expired = true
 			return w.send([]byte(comeBack))
 		case <-c.ctx().Done():
@@ -129,11 +135,16 @@ func (w *watchStream) show(frame *watching.Frame) error {
 	if w.sentEntries, w.sentEnd = entries, frame.End; same {
 		return nil
 	}
+	if err := w.checkAccess(); err != nil {
+		return err
+	}
 	return w.send(entries, frame.End)
 }
 
 func (w *watchStream) pulse(frame *watching.Frame) error {
-	switch {
+	switch err := w.checkAccess(); {
+	case err != nil && !passing(err):
+		return err
 	case !w.started:
 		return nil
 	case w.beat > 0 && frame.Err == nil:
@@ -141,6 +152,9 @@ func (w *watchStream) pulse(frame *watching.Frame) error {
 	}
 	return w.send([]byte(commentBeat))
 }
+
+// checkAccess ends the stream of a guest to whom the board has been closed.
+func (w *watchStream) checkAccess() error { return w.call.checkBoard(w.call.r.PathValue("board")) }
 
 func (w *watchStream) leave() {
 	if w.expired {

@@ -30,6 +30,9 @@ type boardPutCmd struct {
 	Shards        int           `placeholder:"N" help:"Write lanes."`
 	History       string        `placeholder:"90d" help:"How long receipts are kept."`
 	Retention     string        `placeholder:"365d" help:"How long a sealed period is kept."`
+	AccessRead    string        `enum:",key,player,public" default:"" placeholder:"key|player|public" help:"Who may read it: keys, also players' tokens, or anyone."`
+	AccessWrite   string        `enum:",key,player" default:"" placeholder:"key|player" help:"With player, a token may send its own scores."`
+	PerMinute     int           `placeholder:"N" help:"The events that one player may send in a minute."`
 }
 
 func (boardPutCmd) Help() string {
@@ -68,6 +71,7 @@ func (c *boardPutCmd) amend(old api.BoardConfig) (api.BoardConfig, error) {
 		Timezone: cmp.Or(c.Timezone, old.Timezone), Reset: cmp.Or(c.Reset, old.Reset), Grace: cmp.Or(c.Grace, old.Grace),
 		Shards: cmp.Or(c.Shards, old.Shards), History: cmp.Or(c.History, old.History), Retention: cmp.Or(c.Retention, old.Retention),
 	}
+	config.Access = c.amendAccess(old.Access)
 	if len(c.Periods) > 0 {
 		config.Periods = c.Periods
 	}
@@ -83,4 +87,12 @@ func (c *boardPutCmd) amend(old api.BoardConfig) (api.BoardConfig, error) {
 		config.Seasons = append(config.Seasons, api.Season{ID: parts[0], Start: parts[1], End: parts[2]})
 	}
 	return config, nil
+}
+
+func (c *boardPutCmd) amendAccess(old *api.BoardAccess) *api.BoardAccess {
+	if c.AccessRead == "" && c.AccessWrite == "" && c.PerMinute == 0 {
+		return old
+	}
+	old = cmp.Or(old, &api.BoardAccess{})
+	return &api.BoardAccess{Read: cmp.Or(c.AccessRead, old.Read), Write: cmp.Or(c.AccessWrite, old.Write), PerMinute: cmp.Or(c.PerMinute, old.PerMinute)}
 }

@@ -10,6 +10,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -41,6 +42,9 @@ func (c *serveCmd) Run(ctx context.Context) error {
 	slog.SetDefault(logger) // For the libraries that log by themselves.
 	if env.cloudRun && !c.cloud() {
 		logger.Warn("without --project, the data is on this instance's disk, which Cloud Run does not keep")
+	}
+	if slices.ContainsFunc(c.PlayerSecret, func(secret string) bool { return len(secret) < 32 }) {
+		logger.Warn("a --player-secret is under 32 bytes, so a player could guess it from a token")
 	}
 	tuneGC()
 	if !c.cloud() {
@@ -142,7 +146,8 @@ func (c *serveCmd) handlerOptions(parts *backend, logger *slog.Logger) functions
 		Access: functions.Access{
 			AdminKeys: c.AdminKey, PublishKeys: c.PublishKey, ReadKeys: c.ReadKey,
 			PublicRead: c.PublicRead, TrustIAM: c.TrustIAM,
-			Push: functions.PushIdentity{Accounts: c.PushAccount, Audience: c.PushAudience},
+			Players: functions.PlayerIdentity{Secrets: c.PlayerSecret, Issuer: c.PlayerIssuer, Audience: c.PlayerAudience},
+			Push:    functions.PushIdentity{Accounts: c.PushAccount, Audience: c.PushAudience},
 		},
 		CORSOrigins: c.CORSOrigin,
 		CacheMaxAge: c.CacheMaxAge,

@@ -46,12 +46,16 @@ type serveCmd struct {
 	AdminKey     []string      `group:"Access" placeholder:"KEY" help:"A key that may do everything. Repeatable, as are the others."`
 	PublishKey   []string      `group:"Access" placeholder:"KEY" help:"A key that may send events."`
 	ReadKey      []string      `group:"Access" placeholder:"KEY" help:"A key that may read and search."`
-	PublicRead   bool          `group:"Access" help:"Let anyone read entries, ranks and periods, and watch."`
+	PublicRead   bool          `group:"Access" help:"Let anyone read entries, ranks and periods, and watch, on boards without an access of their own."`
 	TrustIAM     bool          `group:"Access" name:"trust-iam" help:"Allow no keys off loopback, as Cloud Run IAM guards the server."`
 	PushAccount  []string      `group:"Access" placeholder:"EMAIL" help:"A service account whose OIDC token opens the push and maintenance routes. Repeatable."`
 	PushAudience string        `group:"Access" placeholder:"URL" help:"The audience that those tokens must name."`
 	CORSOrigin   []string      `group:"Access" name:"cors-origin" placeholder:"ORIGIN" help:"A web origin whose pages may call the API, or *. Repeatable."`
 	CacheMaxAge  time.Duration `group:"Access" placeholder:"5s" help:"How long a browser or CDN may reuse a read. By default it must ask each time."`
+
+	PlayerSecret   []string `group:"Game clients" placeholder:"SECRET" help:"Accept players' HS256 tokens that are signed with this. Repeatable."`
+	PlayerIssuer   string   `group:"Game clients" placeholder:"URL" help:"Accept this OpenID provider's ID tokens as players' tokens."`
+	PlayerAudience string   `group:"Game clients" placeholder:"AUDIENCE" help:"The audience that the provider's tokens must name."`
 
 	SealedTopic         string `group:"Sealed periods" placeholder:"TOPIC" help:"Announce sealed periods on this topic."`
 	SealedWebhook       string `group:"Sealed periods" placeholder:"URL" help:"Announce sealed periods to this address."`
@@ -108,7 +112,7 @@ func (c *serveCmd) settle(env environment) error {
 		}
 	}
 	c.Listen, c.LogFormat = cmp.Or(c.Listen, defaultListen), cmp.Or(c.LogFormat, "text")
-	for _, list := range []*[]string{&c.AdminKey, &c.PublishKey, &c.ReadKey, &c.PushAccount, &c.CORSOrigin} {
+	for _, list := range []*[]string{&c.AdminKey, &c.PublishKey, &c.ReadKey, &c.PlayerSecret, &c.PushAccount, &c.CORSOrigin} {
 		for i, item := range *list {
 			(*list)[i] = strings.TrimSpace(item) // A secret's file often ends in a newline.
 		}
@@ -121,6 +125,7 @@ func (c *serveCmd) settle(env environment) error {
 	faults.oneOf("--log-format", c.LogFormat, "text", "json")
 	c.checkMode(&faults, env)
 	c.checkAccess(&faults)
+	c.checkPlayers(&faults)
 	faults.address("--sealed-webhook", c.SealedWebhook)
 	faults.when(c.SealedWebhookSecret != "" && c.SealedWebhook == "", "--sealed-webhook-secret needs --sealed-webhook")
 	if !c.cloud() {
@@ -181,6 +186,18 @@ func (c *serveCmd) checkAccess(faults *settingFaults) {
 			"--cors-origin %q must be * or an origin with no path, such as https://game.example", origin)
 	}
 	faults.when(c.CacheMaxAge < 0 || c.CacheMaxAge%time.Second != 0, "--cache-max-age must be whole seconds, from 0s")
+}
+
+func (c *serveCmd) checkPlayers(faults *settingFaults) {
+	faults.when(slices.Contains(c.PlayerSecret, ""), "a --player-secret is empty")
+	faults.when(c.PlayerIssuer != "" && c.PlayerAudience == "", "--player-issuer needs --player-audience, or the tokens of the provider's other apps would pass")
+	accepted := len(c.PlayerSecret) > 0 || c.PlayerIssuer != ""
+	faults.when(c.PlayerAudience != "" && !accepted, "--player-audience needs --player-issuer or --player-secret")
+	faults.when(accepted && c.TrustIAM && len(c.AdminKey)+len(c.PublishKey)+len(c.ReadKey) == 0,
+		"players' tokens need a server with keys: with --trust-iam alone, a caller who sends no token may do everything")
+	issuer, err := url.Parse(c.PlayerIssuer)
+	faults.when(c.PlayerIssuer != "" && (err != nil || issuer.Host == "" || issuer.Scheme != "https" && (issuer.Scheme != "http" || !isLoopback(issuer.Hostname()))),
+		"--player-issuer must be an https address, or an http one on loopback")
 }
 
 func isLoopback(host string) bool {

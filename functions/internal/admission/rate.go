@@ -62,6 +62,13 @@ func (r *Rate) Allow(player string, spends []Spend) (refused *Spend, wait time.D
 	return nil, 0
 }
 
+// Sent says whether a player has a window on a board that is open or has only just ended.
+func (r *Rate) Sent(player, board string) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.window(r.key(player, board), time.Since(r.epoch)-time.Minute).used > 0
+}
+
 // key is seeded at random, so no player can choose an id that shares another's window.
 func (r *Rate) key(player, board string) uint64 {
 	return maphash.Comparable(r.seed, [2]string{player, board})

@@ -117,6 +117,9 @@ func (d *decoder) decode(node *yaml.Node, into reflect.Value, path string) {
 	switch {
 	case into.Type() == reflect.TypeFor[json.RawMessage]():
 		into.SetBytes(d.rawJSON(node, path))
+	case into.Kind() == reflect.Pointer:
+		into.Set(reflect.New(into.Type().Elem()))
+		d.decode(node, into.Elem(), path)
 	case into.Kind() == reflect.Struct:
 		d.decodeStruct(node, into, path)
 	case into.Kind() == reflect.Map:

@@ -1,0 +1,199 @@
+package functions
+
+import (
+	"fmt"
+	"maps"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/scorerank/scorerank/functions/internal/tokens/tokenstest"
+)
+
+// rule says whom a route admits, apart from admins, whom every route does.
+type rule struct {
+	// keys are the kinds of key that open it: "read", "publish" or both.
+	keys string
+	// anyone needs nothing.
+	anyone bool
+	// reads opens it to whomever the board's access.read does.
+	reads bool
+	// self opens it to the token of "ada". With reads or writes, the board must be open to players too.
+	self, writes bool
+	// query and body are sent, with BOARD replaced.
+	query, body string
+}
+
+var (
+	adminOnly = rule{}
+	readKey   = rule{keys: "read"}
+	table     = rule{keys: "read", reads: true}
+	ownData   = rule{keys: "read", self: true, query: "player=ada"}
+)
+
+// rules has a row for every route. A new route needs one.
+var rules = map[string]rule{
+	"GET /health":       {anyone: true},
+	"GET /openapi.json": {anyone: true},
+	"GET /{$}":          {anyone: true},
+	"GET /console/":     {anyone: true},
+	"GET /embed/":       {anyone: true},
+
+	"POST /v1/events": {keys: "publish", self: true, writes: true, body: cloudEvent("score", "1", `{"board":"BOARD","player":"ada","score":1}`)},
+
+	"GET /v1/boards":                      readKey,
+	"GET /v1/boards/{board}/config":       adminOnly,
+	"PUT /v1/boards/{board}/config":       adminOnly,
+	"DELETE /v1/boards/{board}/config":    adminOnly,
+	"GET /v1/boards/{board}/entries":      table,
+	"GET /v1/boards/{board}/rank":         {keys: "read", reads: true, query: "score=1"},
+	"GET /v1/boards/{board}/periods":      table,
+	"GET /v1/boards/{board}/watch":        table,
+	"GET /v1/boards/{board}/segments":     readKey,
+	"GET /v1/boards/{board}/distribution": readKey,
+	"GET /v1/boards/{board}/export":       adminOnly,
+	"GET /v1/counters":                    readKey,
+
+	"GET /v1/players/standings": ownData,
+	"GET /v1/players/search":    {keys: "read", query: "name.contains=a&board=BOARD"},
+	"GET /v1/players/profile":   {query: "player=ada"},
+	"GET /v1/players/history":   {query: "player=ada&board=BOARD"},
+	"POST /v1/players/void":     adminOnly,
+	"POST /v1/players/remove":   adminOnly,
+	"POST /v1/players/rename":   adminOnly,
+	"POST /v1/players/ban":      adminOnly,
+	"POST /v1/players/unban":    adminOnly,
+	"POST /v1/players/erase":    adminOnly,
+	"GET /v1/actions":           adminOnly,
+	"GET /v1/actions/{id}":      adminOnly,
+
+	"GET /v1/collections":                        readKey,
+	"GET /v1/collections/{collection}":           readKey,
+	"GET /v1/collections/{collection}/search":    readKey,
+	"GET /v1/collections/{collection}/config":    adminOnly,
+	"PUT /v1/collections/{collection}/config":    adminOnly,
+	"DELETE /v1/collections/{collection}/config": adminOnly,
+	"GET /v1/collections/{collection}/reindex":   adminOnly,
+	"POST /v1/collections/{collection}/reindex":  adminOnly,
+
+	"GET /v1/dead-letters":             adminOnly,
+	"GET /v1/dead-letters/{id}":        adminOnly,
+	"DELETE /v1/dead-letters/{id}":     adminOnly,
+	"POST /v1/dead-letters/{id}/retry": adminOnly,
+	"GET /metrics":                     adminOnly,
+	"GET /v1/status":                   adminOnly,
+	"GET /v1/backup":                   adminOnly,
+	"POST /v1/verify":                  adminOnly,
+	"POST /v1/maintenance":             adminOnly,
+	"POST /v1/pubsub/push":             adminOnly,
+}
+
+const playerSecret = "what the game's backend signs with"
+
+var signer = tokenstest.Secret(playerSecret)
+
+func playerOptions() Options {
+	options := Options{Access: testKeys}
+	options.Access.Players = PlayerIdentity{Secrets: []string{playerSecret}, Audience: "game"}
+	return options
+}
+
+// guarded is a board's access. With no read, the board has none; a board with no name is not there.
+type guarded struct{ name, read, write string }
+
+// want returns the refusal that a caller gets, or 0.
+func (r rule) want(caller string, board guarded, publicRead bool) int {
+	isPlayer := caller == "ada" || caller == "bob"
+	readable := board.read == "public" || board.read == "player" && isPlayer || board.read == "" && publicRead
+	switch {
+	case r.anyone, strings.HasSuffix(caller, "admin"), r.keys != "" && (caller == r.keys || caller == "game"):
+		return 0
+	case strings.HasSuffix(caller, "token"):
+		return http.StatusUnauthorized
+	case (r.reads || r.self) && (!r.reads || readable) && (!r.self || caller == "ada") && (!r.writes || board.write == "player"):
+		return 0
+	case caller == "none", caller == "wrong":
+		return http.StatusUnauthorized
+	}
+	return http.StatusForbidden
+}
+
+func TestEveryRouteKnowsEveryCaller(t *testing.T) {
+	callers := map[string]string{
+		"none": "", "wrong": "admi", "read": "read", "publish": "publish", "game": "game", "admin": "admin", "old-admin": "old-admin",
+		"ada": signer.Sign(t, "ada"), "bob": signer.Sign(t, "bob"),
+		"expired token":        signer.Sign(t, "ada", tokenstest.Claims{"exp": time.Now().Unix() - 1}),
+		"unsigned token":       tokenstest.None().Sign(t, "ada"),
+		"wrongly signed token": tokenstest.Secret("a guess").Sign(t, "ada"),
+		"wrong-audience token": signer.Sign(t, "ada", tokenstest.Claims{"aud": "shop"}),
+	}
+	boards := []guarded{{name: "arena"}, {}}
+	for _, read := range []string{"key", "player", "public"} {
+		for _, write := range []string{"key", "player"} {
+			boards = append(boards, guarded{read + "-" + write, read, write})
+		}
+	}
+	for _, publicRead := range []bool{false, true} {
+		options := playerOptions()
+		options.Console, options.Access.PublicRead = anyConsole, publicRead
+		w := newWorld(t, embeddedStore(t), options)
+		for _, board := range boards[2:] {
+			w.putBoard(board.name, fmt.Sprintf(`{"access":{"read":%q,"write":%q}}`, board.read, board.write))
+		}
+		unused := maps.Clone(rules)
+		for path, methods := range w.server.methods {
+			for _, method := range methods {
+				r, ok := rules[method+" "+path]
+				if delete(unused, method+" "+path); !ok {
+					t.Errorf("%s %s has no row in rules", method, path)
+					continue
+				}
+				for _, board := range boards {
+					for caller, key := range callers {
+						w.as(key).try(method, path, r, caller, board, publicRead)
+					}
+					if !strings.Contains(path+r.query+r.body, "{board}") && !strings.Contains(r.query+r.body, "BOARD") {
+						break
+					}
+				}
+			}
+		}
+		if len(unused) > 0 {
+			t.Errorf("these rows have no route: %v", slices.Sorted(maps.Keys(unused)))
+		}
+	}
+}
+
+var wildcard = regexp.MustCompile(`\{\w+\}`)
+
+func (w *world) try(method, path string, r rule, caller string, board guarded, publicRead bool) {
+	want, name := r.want(caller, board, publicRead), board.name
+	if name == "" || want == 0 && method == http.MethodDelete {
+		name = "missing"
+	}
+	path = wildcard.ReplaceAllString(strings.TrimSuffix(path, "{$}"), name)
+	line := method + " " + path + "?" + strings.ReplaceAll(r.query, "BOARD", name)
+	response, err := w.open(line, strings.NewReader(strings.ReplaceAll(r.body, "BOARD", name)))
+	if err != nil {
+		w.t.Fatal(err)
+	}
+	defer response.Body.Close()
+	got := response.StatusCode
+	if got != http.StatusUnauthorized && got != http.StatusForbidden && got < http.StatusInternalServerError {
+		got = 0
+	}
+	if got != want || got == http.StatusUnauthorized && response.Header.Get("WWW-Authenticate") != "Bearer" {
+		w.t.Errorf("%s by %s, with public read %t: status %d, want the refusal %d", line, caller, publicRead, response.StatusCode, want)
+	}
+	if r.reads && !r.self && r.want("none", board, publicRead) != 0 && strings.Contains(response.Header.Get("Cache-Control"), "public") {
+		w.t.Errorf("%s by %s, with public read %t: a shared cache may keep a closed board", line, caller, publicRead)
+	}
+}
+
+func (w *world) putBoard(name, config string) {
+	w.t.Helper()
+	w.as("admin").do("PUT /v1/boards/"+name+"/config", config).is(http.StatusOK)
+}
