@@ -61,12 +61,12 @@ type BoardList struct {
 
 // Table names one ranking of a board.
 type Table struct {
-	Board string
+	Board string `json:"board"`
 	// Period is an id such as "2026-W52", a kind such as "weekly" for the current
 	// one, or "weekly/previous". If empty, it is the board's first.
-	Period string
+	Period string `json:"period,omitempty"`
 	// Segment is such as "country:USA". If empty, the table holds everyone.
-	Segment string
+	Segment string `json:"segment,omitempty"`
 }
 
 // EntriesQuery asks for a page. At most one of Cursor, Offset, Around and

@@ -35,8 +35,13 @@ func (c *Client) DeleteBoard(ctx context.Context, board string) error {
 
 // Boards yields every board and template, by name.
 func (c *Client) Boards(ctx context.Context) iter.Seq2[api.Board, error] {
+	return c.BoardsUnder(ctx, "")
+}
+
+// BoardsUnder is [Client.Boards] for the names that begin with a prefix.
+func (c *Client) BoardsUnder(ctx context.Context, prefix string) iter.Seq2[api.Board, error] {
 	return follow("", func(cursor string) ([]api.Board, string, error) {
-		page, err := call[api.BoardList](ctx, c, get("/v1/boards", params("cursor", cursor, "limit", nonZero(api.MaxLimit))))
+		page, err := call[api.BoardList](ctx, c, get("/v1/boards", params("prefix", prefix, "cursor", cursor, "limit", nonZero(api.MaxLimit))))
 		return page.Boards, page.Next, err
 	})
 }
@@ -47,6 +52,12 @@ func (c *Client) Entries(ctx context.Context, query api.EntriesQuery) (api.Entry
 		"limit", nonZero(query.Limit), "cursor", query.Cursor, "offset", nonZero(query.Offset), "around", query.Around)
 	r.query["player"] = query.Players
 	return call[api.EntryPage](ctx, c, r)
+}
+
+// Pages returns the friends page of each of many tables, in one request.
+func (c *Client) Pages(ctx context.Context, query api.PagesQuery) ([]api.EntryPage, error) {
+	answer, err := callWith[api.Pages](ctx, c, request{method: http.MethodPost, path: "/v1/entries"}, query)
+	return answer.Pages, err
 }
 
 // AllEntries yields a table's entries from where the query starts, fetching

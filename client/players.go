@@ -16,8 +16,14 @@ func (c *Client) Player(ctx context.Context, player string) (api.Player, error) 
 
 // Standings yields a player's place in every table that ranks them.
 func (c *Client) Standings(ctx context.Context, player string) iter.Seq2[api.Standing, error] {
-	return follow("", func(cursor string) ([]api.Standing, string, error) {
-		page, err := call[api.StandingList](ctx, c, get("/v1/players/standings", params("player", player, "cursor", cursor)))
+	return c.StandingsIn(ctx, api.StandingsQuery{Player: player})
+}
+
+// StandingsIn is [Client.Standings] for some boards or periods.
+func (c *Client) StandingsIn(ctx context.Context, query api.StandingsQuery) iter.Seq2[api.Standing, error] {
+	return follow(query.Cursor, func(cursor string) ([]api.Standing, string, error) {
+		page, err := call[api.StandingList](ctx, c, get("/v1/players/standings",
+			params("player", query.Player, "board", query.Board, "period", query.Period, "cursor", cursor, "limit", nonZero(query.Limit))))
 		return page.Standings, page.Next, err
 	})
 }

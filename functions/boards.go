@@ -1,13 +1,18 @@
 package functions
 
 import (
-	"errors"
 	"net/http"
 
 	"github.com/scorerank/scorerank/api"
 )
 
 type pageInput struct {
+	Cursor string `query:"cursor"`
+	Limit  int    `query:"limit" minimum:"1" maximum:"1000"`
+}
+
+type boardsInput struct {
+	Prefix string `query:"prefix" doc:"Only the names that begin with this."`
 	Cursor string `query:"cursor"`
 	Limit  int    `query:"limit" minimum:"1" maximum:"1000"`
 }
@@ -34,8 +39,8 @@ func (s *Server) addBoards() {
 	handle(s, route{
 		method: http.MethodGet, path: "/v1/boards", id: "listBoards", tag: tag, needs: read,
 		summary: "List boards and templates",
-	}, func(c *call, in *pageInput) (api.BoardList, error) {
-		return boards.Boards(c.ctx(), in.Cursor, in.Limit)
+	}, func(c *call, in *boardsInput) (api.BoardList, error) {
+		return boards.BoardsUnder(c.ctx(), in.Prefix, in.Cursor, in.Limit)
 	})
 
 	handle(s, route{
@@ -44,10 +49,7 @@ func (s *Server) addBoards() {
 		description: "Putting the same config again succeeds. A name that ends in .* is a template.",
 		errors:      []int{http.StatusConflict},
 	}, func(c *call, in *putBoardInput) (api.BoardConfig, error) {
-		if err := checkBoard(c, in.Board); err != nil {
-			return api.BoardConfig{}, err
-		}
-		board, err := boards.PutBoard(c.ctx(), in.Board, in.Body)
+		board, err := boards.PutBoardIf(c.ctx(), in.Board, in.Body, conditionOf(c.r).onBoard())
 		return board.Config, err
 	})
 
@@ -66,10 +68,7 @@ func (s *Server) addBoards() {
 		method: http.MethodDelete, path: config, id: "deleteBoard", tag: tag, needs: administer, versioned: true,
 		summary: "Delete a board", responses: noContent("The name is free. Maintenance frees the storage."),
 	}, func(c *call, in *boardInput) error {
-		if err := checkBoard(c, in.Board); err != nil {
-			return err
-		}
-		return c.noContent(boards.DeleteBoard(c.ctx(), in.Board))
+		return c.noContent(boards.DeleteBoardIf(c.ctx(), in.Board, conditionOf(c.r).onBoard()))
 	})
 
 	handle(s, route{
@@ -96,15 +95,4 @@ func (s *Server) addBoards() {
 	}, func(c *call, in *boardInput) (api.SegmentList, error) {
 		return boards.Segments(c.ctx(), in.Board)
 	})
-}
-
-func checkBoard(c *call, name string) error {
-	holds := conditionOf(c.r).onBoard
-	board, err := c.server.pipeline.Boards.Board(c.ctx(), name)
-	if errors.Is(err, api.ErrNotFound) {
-		return holds(nil)
-	} else if err != nil {
-		return err
-	}
-	return holds(&board.Board)
 }

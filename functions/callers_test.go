@@ -51,6 +51,8 @@ var rules = map[string]rule{
 	"GET /v1/boards/{board}/entries":      table,
 	"GET /v1/boards/{board}/rank":         {keys: "read", reads: true, query: "score=1"},
 	"GET /v1/boards/{board}/periods":      table,
+	"GET /v1/boards/{board}/format":       table,
+	"POST /v1/entries":                    {keys: "read", reads: true, body: `{"players":["ada"],"tables":[{"board":"BOARD"}]}`},
 	"GET /v1/boards/{board}/watch":        table,
 	"GET /v1/boards/{board}/segments":     readKey,
 	"GET /v1/boards/{board}/distribution": readKey,

@@ -19,7 +19,15 @@ func conditionOf(r *http.Request) condition {
 	return condition{r.Header["If-Match"], r.Header["If-None-Match"]}
 }
 
-func (c condition) onBoard(current *api.Board) error {
+// onBoard returns nil for no condition, with which even a board that cannot be read may be changed.
+func (c condition) onBoard() func(*api.Board) error {
+	if c.ifMatch == nil && c.ifNoneMatch == nil {
+		return nil
+	}
+	return c.checkBoard
+}
+
+func (c condition) checkBoard(current *api.Board) error {
 	if current == nil {
 		return c.onAbsent("board")
 	}

@@ -47,6 +47,7 @@ func TestAPlayerChoosesOnlyTheirScore(t *testing.T) {
 
 		for _, other := range []string{
 			scoreOn("cup", "5", "bob", 1), scoreOn("arena", "5", "ada", 1), scoreOn("missing", "5", "ada", 1),
+			cloudEvent("score", "5", `{"board":"cup","player":"ada","score":1,"extra":true}`),
 			cloudEvent("counter", "5", `{"counter":"c","delta":1}`),
 		} {
 			ada.do(submit, list(scoreOn("cup", "4", "ada", 1), other)).is(403)
@@ -58,8 +59,8 @@ func TestAPlayerChoosesOnlyTheirScore(t *testing.T) {
 }
 
 func TestEveryFieldOfAScoreIsKnownToBeAPlayersOrNot(t *testing.T) {
-	// makeOwn checks or replaces the first three. Decide there what a new field allows.
-	decided := []string{"Board", "Player", "Attributes", "Score", "Tiebreak", "Tiebreaks", "Name", "Metadata"}
+	// makeOwn checks or replaces the first four. Decide there what a new field allows.
+	decided := []string{"Board", "Player", "Attributes", "Extra", "Score", "Tiebreak", "Tiebreaks", "Name", "Metadata"}
 	for field := range reflect.TypeFor[events.Score]().Fields() {
 		if !slices.Contains(decided, field.Name) {
 			t.Errorf("may a player set %s?", field.Name)

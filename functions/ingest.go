@@ -88,7 +88,8 @@ func (s *Server) ingest(c *call) error {
 // decodeEvents picks the CloudEvents mode. Plain JSON without ce- headers is an
 // event or a list of them, whatever a simple client labelled it.
 func (c *call) decodeEvents(body []byte) ([]events.Event, error) {
-	switch media, source := c.mediaType(), sourceOf(c.player); {
+	source := sourceOf(c.player)
+	switch media := c.mediaType(); {
 	case media == mediaBatch:
 		return events.DecodeBatchFrom(source, body)
 	case media == mediaStructured:

@@ -78,6 +78,8 @@ func makeOwn(batch []events.Event, player *tokens.Player) (map[string]int, error
 			return nil, newProblem(http.StatusForbidden, "event %d: a player's token may send only %s", i, events.TypeScore)
 		case score.Player != player.ID:
 			return nil, newProblem(http.StatusForbidden, "event %d: data.player must be the token's sub", i)
+		case score.Extra:
+			return nil, newProblem(http.StatusForbidden, "event %d: data.extra needs a publish key", i)
 		}
 		score.Attributes = player.Attributes
 		batch[i].Source, batch[i].Time, batch[i].Data = source, time.Time{}, score

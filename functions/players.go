@@ -22,6 +22,8 @@ type playerInput struct {
 
 type standingsInput struct {
 	Player string `query:"player" required:"true"`
+	Board  string `query:"board" doc:"Only this board, or with prefix.* those whose names begin with prefix and a dot."`
+	Period string `query:"period" doc:"Only this period: an id, a kind such as weekly for the current one, or weekly/previous."`
 	Cursor string `query:"cursor"`
 	Limit  int    `query:"limit" minimum:"1" maximum:"1000"`
 }
@@ -60,10 +62,10 @@ func (s *Server) addPlayers() {
 	boards := s.pipeline.Boards
 
 	handle(s, route{
-		method: http.MethodGet, path: "/v1/players/standings", id: "listStandings", tag: playersTag, needs: read, cached: true,
+		method: http.MethodGet, path: "/v1/players/standings", id: "listStandings", tag: playersTag, needs: read, opens: aboutSelf | byHandler, cached: true,
 		summary: "List a player's place in every table",
 	}, func(c *call, in *standingsInput) (api.StandingList, error) {
-		return boards.Standings(c.ctx(), in.Player, in.Cursor, in.Limit)
+		return boards.StandingsIn(c.ctx(), api.StandingsQuery(*in), c.mayRead)
 	})
 
 	handle(s, route{

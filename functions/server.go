@@ -111,6 +111,7 @@ func New(p *pipeline.Pipeline, options Options) *Server {
 		s.addIngest()
 		s.addBoards()
 		s.addTables()
+		s.addPages()
 		s.addWatch()
 		s.addPlayers()
 		s.addCollections()

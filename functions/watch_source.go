@@ -18,11 +18,7 @@ type watchedTables struct {
 }
 
 func (t watchedTables) source(changes func() int64) watching.Source {
-	return watching.Source{Page: t.page, Stamp: t.stamp, Changes: changes}
-}
-
-func (t watchedTables) stamp(context.Context, api.Table) (stamp string, reads int, err error) {
-	return time.Now().String(), 0, nil
+	return watching.Source{Page: t.page, Stamp: t.boards.Stamp, Changes: changes}
 }
 
 func (t watchedTables) page(ctx context.Context, table api.Table, limit int) (watching.Page, error) {

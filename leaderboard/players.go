@@ -20,7 +20,13 @@ func (s *Service) Player(ctx context.Context, id string) (api.Player, error) {
 // Standings lists a player's place in each table that ranks them. The tables of
 // sealed periods come last.
 func (s *Service) Standings(ctx context.Context, player, cursor string, limit int) (api.StandingList, error) {
-	return read.Standings(ctx, s.tables, player, cursor, limit)
+	return s.StandingsIn(ctx, api.StandingsQuery{Player: player, Cursor: cursor, Limit: limit}, nil)
+}
+
+// StandingsIn is Standings for some boards or periods. Shown, if set, leaves out
+// the boards for which it returns false.
+func (s *Service) StandingsIn(ctx context.Context, query api.StandingsQuery, shown func(*api.Board) bool) (api.StandingList, error) {
+	return read.Standings(ctx, s.tables, query, shown)
 }
 
 // History lists a player's events on a board, newest first. For a player with

@@ -24,6 +24,16 @@ func (s *Service) Entries(ctx context.Context, query api.EntriesQuery) (api.Entr
 	return read.Entries(ctx, s.tables, query)
 }
 
+// Pages returns the friends page of each of many tables, from one snapshot. Check,
+// if set, may refuse each board, and is given nil for one that does not exist.
+// It may be called on several goroutines at once.
+func (s *Service) Pages(ctx context.Context, query api.PagesQuery, check func(*api.Board) error) (api.Pages, error) {
+	if check == nil {
+		check = func(*api.Board) error { return nil }
+	}
+	return read.Pages(ctx, s.tables, query, check)
+}
+
 // Export calls yield with every entry of a table, in order, from one snapshot
 // and in constant memory. It stops at the first error.
 func (s *Service) Export(ctx context.Context, name api.Table, yield func(api.Entry) error) error {
@@ -36,9 +46,9 @@ func (s *Service) Distribution(ctx context.Context, name api.Table) (api.Distrib
 	return read.Distribution(ctx, s.tables, name)
 }
 
-// Stamp returns bytes that change whenever a table's entries do, at the cost of a
-// read for each shard and two more. They also change when a moderator renames a
-// player, but not when an event on another board does.
-func (s *Service) Stamp(ctx context.Context, name api.Table) (string, error) {
+// Stamp returns bytes that change whenever a table's entries do, and the reads
+// that this took: one for each shard and a few more. They also change when a
+// moderator renames a player, but not when an event on another board does.
+func (s *Service) Stamp(ctx context.Context, name api.Table) (stamp string, reads int, err error) {
 	return read.Stamp(ctx, s.tables, name)
 }

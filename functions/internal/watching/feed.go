@@ -35,6 +35,9 @@ type feed struct {
 	changes    int64
 	stamp      string
 	stampReads int
+	// paged and pagedChanges are asked and changes as of the last page.
+	paged        time.Time
+	pagedChanges int64
 }
 
 // deepest needs the hub's lock.
@@ -105,9 +108,10 @@ func (f *feed) refresh(ctx context.Context) bool {
 // it guards, so a write between the two is found the next time.
 func (f *feed) read(ctx context.Context, current *Frame, limit int) *Frame {
 	source := &f.hub.source
+	holds := current.Holds(limit) && !f.namesAreDue(current)
 	if source.Changes != nil {
 		changes := source.Changes()
-		if current.Holds(limit) && changes == f.changes && (current.Timeless || time.Since(f.asked) < clockPause) {
+		if holds && changes == f.changes && (current.Timeless || time.Since(f.asked) < clockPause) {
 			return current
 		}
 		f.changes, f.asked = changes, time.Now()
@@ -118,12 +122,23 @@ func (f *feed) read(ctx context.Context, current *Frame, limit int) *Frame {
 	if err != nil {
 		return &Frame{Err: err}
 	}
-	if current.Holds(limit) && stamp == f.stamp {
+	if holds && stamp == f.stamp {
 		return current
 	}
-	f.stamp, f.stampReads = stamp, reads
+	f.stamp, f.stampReads, f.paged, f.pagedChanges = stamp, reads, time.Now(), f.changes
 	page, err := source.Page(ctx, f.table, limit)
 	return &Frame{Page: page, Err: err, limit: limit}
+}
+
+// namesAreDue says when to read a page although its stamp is the same, as an
+// event on another board may have renamed one of its players.
+func (f *feed) namesAreDue(current *Frame) bool {
+	rows := time.Duration(len(current.Cuts) - 1)
+	if changes := f.hub.source.Changes; changes != nil {
+		return rows > 0 && changes() != f.pagedChanges && time.Since(f.paged) >= max(2*time.Second, rows*50*time.Millisecond)
+	}
+	// A row costs two reads, so this adds about one read a second.
+	return rows > 0 && time.Since(f.paged) >= max(30*time.Second, rows*2*time.Second)
 }
 
 func (f *feed) publish(next *Frame) {

@@ -67,9 +67,10 @@ func TestAnIdleTableCostsUnderFiveDollarsAMonth(t *testing.T) {
 	for reads, latest := range map[int]time.Duration{2: time.Second, 9: 3 * time.Second, 66: 17 * time.Second} {
 		synctest.Test(t, func(t *testing.T) {
 			store := &tables{stampReads: reads}
-			w, _ := watch(NewHub(t.Context(), store.source(), DefaultLimits), stranger, arena, 3)
+			w, _ := watch(NewHub(t.Context(), store.source(), DefaultLimits), stranger, arena, 100)
 			time.Sleep(time.Hour)
-			if cost := float64(store.stamps.Load()) * float64(reads) * hoursInAMonth * dollarsARead; cost > 4 || store.pages.Load() != 1 {
+			billed := store.stamps.Load()*int64(reads) + store.pages.Load()*203
+			if cost := float64(billed) * hoursInAMonth * dollarsARead; cost > 4.1 || store.pages.Load() < 15 {
 				t.Errorf("stamps of %d reads cost $%.2f, and %d pages were read", reads, cost, store.pages.Load())
 			}
 			for _, within := range []time.Duration{latest, busyPause} {
@@ -98,14 +99,20 @@ func TestAStoreInThisProcessIsAskedOnlyAfterAWrite(t *testing.T) {
 			}
 		}
 		_, _ = watch(h, stranger, arena, 3)
+		time.Sleep(busyPause / 2) // Writes then fall between polls.
 		check("no write", 1, 1)
 		store.commits.Add(1)
-		check("a write elsewhere", 2, 1)
+		check("a write elsewhere, which may have been a rename", 2, 2)
+		for range 10 {
+			store.commits.Add(1)
+			time.Sleep(busyPause)
+		}
+		check("many writes elsewhere", 13, 5)
 		store.version.Add(1)
 		store.commits.Add(1)
-		check("a write to the table", 3, 2)
+		check("a write to the table", 14, 6)
 		_, _ = watch(h, stranger, api.Table{Board: "arena", Period: "daily"}, 3)
-		check("a minute in which a period might turn", 3+12, 3)
+		check("a minute in which a period might turn", 14+12, 7)
 	})
 }
 
@@ -183,8 +190,8 @@ func TestAFeedFollowsItsDeepestWatcherAndSitsOutAnOutage(t *testing.T) {
 		}
 		deep.Leave()
 		time.Sleep(time.Minute)
-		if h.Load().Bytes > 8 || store.pages.Load() != 2 {
-			t.Errorf("%+v after %d pages", h.Load(), store.pages.Load())
+		if h.Load().Bytes > 8 {
+			t.Errorf("%+v after the deeper watcher has left", h.Load())
 		}
 		store.down.Store(true)
 		time.Sleep(time.Minute)

@@ -142,40 +142,6 @@ func (t *table) window(boundary string, ahead int64, above, below int) (page api
 	return page, err
 }
 
-func (t *table) friends(ids []string, limit int) (page api.EntryPage, err error) {
-	players := make([]record.PlayerHash, len(ids))
-	for i, id := range ids {
-		if players[i], err = record.FindPlayer(t.tables.Store, id); err != nil {
-			return page, err
-		}
-	}
-	slices.Sort(players)
-	found, err := t.load(slices.Compact(players)...)
-	if err != nil {
-		return page, err
-	}
-	slices.SortFunc(found, func(a, b ranked) int { return cmp.Compare(a.order, b.order) })
-	rows := make([]store.Row, min(limit, len(found)))
-	for i := range rows {
-		rows[i] = store.Row{Name: record.OrderOwner(found[i].order).EntryKey(t.Table).Name, Order: found[i].order, Value: found[i].value}
-	}
-	var entries []api.Entry
-	ranks := make([]int64, len(rows))
-	err = t.snapshot.Together(func(*store.Snapshot) (err error) {
-		entries, err = t.describe(rows)
-		return err
-	}, func(snapshot *store.Snapshot) error {
-		return snapshot.Each(len(rows), func(i int, _ *store.Snapshot) (err error) {
-			ranks[i], err = t.rankAt(t.rankedBy(rows[i].Order))
-			return err
-		})
-	})
-	for i := range entries {
-		entries[i].Rank = ranks[i]
-	}
-	return t.page(entries), err
-}
-
 func (t *table) page(entries []api.Entry) api.EntryPage {
 	return api.EntryPage{Entries: entries, Total: t.entries.Total(), Period: t.Period}
 }

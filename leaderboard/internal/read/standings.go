@@ -9,6 +9,7 @@ import (
 	"github.com/scorerank/scorerank/internal/codec"
 	"github.com/scorerank/scorerank/leaderboard/internal/catalog"
 	"github.com/scorerank/scorerank/leaderboard/internal/record"
+	"github.com/scorerank/scorerank/leaderboard/internal/rules"
 	"github.com/scorerank/scorerank/leaderboard/internal/tables"
 	"github.com/scorerank/scorerank/store"
 )
@@ -22,14 +23,21 @@ const (
 	rankedAtOnce = 128
 )
 
-// Standings lists a player's place in each table that ranks them.
-func Standings(ctx context.Context, ts *tables.Tables, player, cursor string, limit int) (api.StandingList, error) {
-	h, err := record.FindPlayer(ts.Store, player)
+// Standings lists a player's place in each table that ranks them. Shown, if set,
+// leaves out the boards for which it returns false.
+func Standings(ctx context.Context, ts *tables.Tables, asked api.StandingsQuery, shown func(*api.Board) bool) (api.StandingList, error) {
+	h, err := record.FindPlayer(ts.Store, asked.Player)
+	if err == nil && asked.Board != "" {
+		err = rules.CheckBoardName(asked.Board)
+	}
 	if err != nil {
 		return api.StandingList{}, err
 	}
 	query := "standings " + string(h)
-	position, limit, err := ts.Cursors.OpenPage(query, cursor, cmp.Or(limit, api.MaxLimit))
+	if asked.Board != "" || asked.Period != "" {
+		query += asked.Board + " " + asked.Period
+	}
+	position, limit, err := ts.Cursors.OpenPage(query, asked.Cursor, cmp.Or(asked.Limit, api.MaxLimit))
 	if err != nil {
 		return api.StandingList{}, err
 	}
@@ -41,7 +49,10 @@ func Standings(ctx context.Context, ts *tables.Tables, player, cursor string, li
 	return record.View(ctx, ts.Store, func(snapshot *store.Snapshot) (list api.StandingList, err error) {
 		page := standingsPage{
 			tables: ts, snapshot: snapshot, player: h, limit: limit, deadline: now.Add(standingsBudget),
-			at: start, standings: []api.Standing{},
+			at: start, standings: []api.Standing{}, filter: standingsFilter{asked.Board, asked.Period, shown},
+		}
+		if page.names, err = page.filter.names(ts, snapshot, h); err != nil {
+			return list, err
 		}
 		more, err := page.fill()
 		if err == nil {
@@ -84,6 +95,8 @@ type standingsPage struct {
 	tables   *tables.Tables
 	snapshot *store.Snapshot
 	player   record.PlayerHash
+	filter   standingsFilter
+	names    store.Range
 	limit    int
 	deadline time.Time
 	at       standingsPlace
@@ -136,7 +149,7 @@ func (p *standingsPage) fill() (more bool, err error) {
 
 func (p *standingsPage) readRun() (*entryRun, error) {
 	size := max(p.limit+1, leastStandingsScan)
-	rows, err := p.snapshot.Match(record.KindEntry, nil, p.player.Entries().After(p.at.after), size)
+	rows, err := p.snapshot.Match(record.KindEntry, nil, p.names.After(p.at.after), size)
 	if err != nil {
 		return nil, err
 	}
@@ -144,9 +157,9 @@ func (p *standingsPage) readRun() (*entryRun, error) {
 	return &entryRun{after: p.at.after, last: record.LastName(rows, size), entries: entries}, err
 }
 
-// wants says whether an entry is ranked, and belongs to the current pass.
+// wants says whether an entry is ranked, is asked for, and belongs to the current pass.
 func (p *standingsPage) wants(e *catalog.Placed) bool {
-	if e.Board == nil || !e.Listed {
+	if e.Board == nil || !e.Listed || !p.filter.passes(e, p.at.asOf) {
 		return false
 	}
 	period, kept := e.Board.KeptPeriod(e.Table.Period)

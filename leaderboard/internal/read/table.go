@@ -4,6 +4,7 @@ package read
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/scorerank/scorerank/api"
@@ -30,6 +31,10 @@ func openTable(ts *tables.Tables, snapshot *store.Snapshot, name api.Table) (*ta
 	if err != nil {
 		return nil, err
 	}
+	return tableOf(ts, snapshot, b, name)
+}
+
+func tableOf(ts *tables.Tables, snapshot *store.Snapshot, b *rules.Board, name api.Table) (*table, error) {
 	p, err := b.Resolve(name.Period, b.Now)
 	if err != nil {
 		return nil, api.Errorf(api.ErrInvalid, "period: %v", err)
@@ -65,7 +70,7 @@ type ranked struct {
 // It returns those who are ranked.
 func (t *table) load(players ...record.PlayerHash) (found []ranked, err error) {
 	entries := tables.Ladder(t.Table, record.KindEntry, t.board.ShardsEver)
-	keys := entries.Keys()
+	keys := slices.Grow(entries.Keys(), len(players))
 	shards := len(keys)
 	for _, h := range players {
 		keys = append(keys, h.EntryKey(t.Table))
@@ -79,6 +84,7 @@ func (t *table) load(players ...record.PlayerHash) (found []ranked, err error) {
 	if err != nil {
 		return nil, err
 	}
+	found = make([]ranked, 0, len(players))
 	for i, h := range players {
 		e, err := record.DecodeEntry(values[shards+i])
 		if err != nil {

@@ -2,10 +2,12 @@ package read
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 
 	"github.com/scorerank/scorerank/api"
 	"github.com/scorerank/scorerank/leaderboard/internal/record"
+	"github.com/scorerank/scorerank/leaderboard/internal/rules"
 	"github.com/scorerank/scorerank/leaderboard/internal/tables"
 	"github.com/scorerank/scorerank/store"
 )
@@ -74,13 +76,22 @@ func Distribution(ctx context.Context, ts *tables.Tables, name api.Table) (api.D
 
 // Stamp returns text that changes with a table's entries, and when a moderator
 // renames a player.
-func Stamp(ctx context.Context, ts *tables.Tables, name api.Table) (string, error) {
-	return inTable(ctx, ts, name, func(t *table) (string, error) {
-		values, err := t.snapshot.GetMany(append(tables.Ladder(t.Table, record.KindEntry, t.board.ShardsEver).Keys(), record.RenamedKey))
-		parts := []string{"stamp", t.Prefix, fmt.Sprint(t.board.Spec)}
+func Stamp(ctx context.Context, ts *tables.Tables, name api.Table) (stamp string, reads int, err error) {
+	stamp, err = inTable(ctx, ts, name, func(t *table) (string, error) {
+		keys := append(tables.Ladder(t.Table, record.KindEntry, t.board.ShardsEver).Keys(), record.RenamedKey)
+		if reads = len(keys) + 1; t.board.Template != "" {
+			reads += len(rules.TemplatesOver(name.Board))
+		}
+		config, err := json.Marshal(&t.board.Spec)
+		if err != nil {
+			return "", fmt.Errorf("encoding the board's config: %w", err)
+		}
+		values, err := t.snapshot.GetMany(keys)
+		parts := []string{"stamp", t.Prefix, string(config)}
 		for _, value := range values {
 			parts = append(parts, string(value))
 		}
 		return ts.Store.Hash(parts...), err
 	})
+	return stamp, reads, err
 }

@@ -82,6 +82,7 @@ func Parse(config api.BoardConfig) (*Config, error) {
 	p.scoring(r)
 	p.schedule(r)
 	p.segments(r)
+	p.access(r)
 	c := &r.Spec
 	if c.Shards = cmp.Or(c.Shards, 1); c.Shards < 1 || c.Shards > MaxShards {
 		p.fault("shards", "%d is not from 1 to %d", c.Shards, MaxShards)

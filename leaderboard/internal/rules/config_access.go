@@ -1,0 +1,23 @@
+package rules
+
+import (
+	"cmp"
+
+	"github.com/scorerank/scorerank/api"
+)
+
+const maxPerMinute = 1_000_000
+
+// access leaves a board without one as it is, since the server's own setting then applies.
+func (p *configParser) access(r *Config) {
+	if r.Spec.Access == nil {
+		return
+	}
+	access := *r.Spec.Access
+	p.choice("access.read", &access.Read, api.AccessKey, api.AccessPlayer, api.AccessPublic)
+	p.choice("access.write", &access.Write, api.AccessKey, api.AccessPlayer)
+	if access.PerMinute = cmp.Or(access.PerMinute, api.DefaultPerMinute); access.PerMinute < 1 || access.PerMinute > maxPerMinute {
+		p.fault("access.per_minute", "%d is not from 1 to %d", access.PerMinute, maxPerMinute)
+	}
+	r.Spec.Access = &access
+}
