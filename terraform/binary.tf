@@ -30,7 +30,12 @@ locals {
     SCORERANK_CORS_ORIGIN = join(",", var.api.cors_origins)
   }
 
-  api_env = merge(local.common_env, local.cors_env, {
+  provider_env = var.player_provider == null ? {} : {
+    SCORERANK_PLAYER_ISSUER   = var.player_provider.issuer
+    SCORERANK_PLAYER_AUDIENCE = var.player_provider.audience
+  }
+
+  api_env = merge(local.common_env, local.cors_env, local.provider_env, {
     SCORERANK_ROLE          = "api"
     SCORERANK_DELIVERY      = var.delivery
     SCORERANK_CONFIG        = "${local.config_folder}/${local.config_file}"
@@ -42,6 +47,10 @@ locals {
     SCORERANK_ADMIN_KEY   = "admin"
     SCORERANK_PUBLISH_KEY = "publish"
     SCORERANK_READ_KEY    = "read"
+  }
+
+  player_secret_env = !local.has_player_secrets ? {} : {
+    SCORERANK_PLAYER_SECRET = "player"
   }
 
   # Cloud Run checks a caller's token and then strips its signature, so a

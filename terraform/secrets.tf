@@ -3,6 +3,9 @@ locals {
   config_file   = "scorerank.yaml"
 
   accepted_keys = { for role, labels in var.keys : role => [for label in labels : random_password.key["${role}/${label}"].result] }
+  accepted      = merge(local.accepted_keys, { player = var.player_secrets })
+
+  has_player_secrets = nonsensitive(length(var.player_secrets) > 0)
 }
 
 resource "random_password" "key" {
@@ -13,7 +16,7 @@ resource "random_password" "key" {
 }
 
 resource "google_secret_manager_secret" "this" {
-  for_each = merge({ config = "config" }, { for role in keys(var.keys) : role => "${role}-keys" })
+  for_each = merge({ config = "config" }, { for role in keys(var.keys) : role => "${role}-keys" }, local.has_player_secrets ? { player = "player-secrets" } : {})
 
   project   = var.project
   secret_id = "${var.name}-${each.value}"
@@ -32,7 +35,7 @@ resource "google_secret_manager_secret_version" "this" {
   for_each = google_secret_manager_secret.this
 
   secret      = each.value.id
-  secret_data = each.key == "config" ? var.config : join(",", local.accepted_keys[each.key])
+  secret_data = each.key == "config" ? var.config : join(",", local.accepted[each.key])
 
   lifecycle {
     create_before_destroy = true

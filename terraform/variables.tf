@@ -89,6 +89,29 @@ variable "keys" {
   }
 }
 
+variable "player_secrets" {
+  description = "Secrets with which your backend signs players' HS256 tokens. To rotate, add one, move the backend, then remove the old one."
+  type        = list(string)
+  default     = []
+  sensitive   = true
+
+  validation {
+    condition     = alltrue([for secret in var.player_secrets : can(regex("^[^,\\s\\\\]{32,}$", secret))])
+    error_message = "Each of player_secrets needs 32 characters or more, and no comma, space or backslash."
+  }
+}
+
+variable "player_provider" {
+  description = "An OpenID provider whose ID tokens identify players. For Firebase: https://securetoken.google.com/PROJECT and PROJECT."
+  type        = object({ issuer = string, audience = string })
+  default     = null
+
+  validation {
+    condition     = var.player_provider == null || try(startswith(var.player_provider.issuer, "https://") && length(var.player_provider.audience) > 0, false)
+    error_message = "player_provider needs an https issuer and an audience."
+  }
+}
+
 variable "api" {
   description = "The size of the api service, and what browsers may read from it."
   type = object({
