@@ -1,22 +1,18 @@
 package console_test
 
 import (
-	"fmt"
-	"net/http"
-	"net/http/httptest"
-	"net/url"
 	"testing"
 
-	"github.com/chromedp/chromedp"
-	"github.com/chromedp/chromedp/kb"
-
 	"github.com/scorerank/scorerank/api"
-	"github.com/scorerank/scorerank/events"
+	"github.com/scorerank/scorerank/functions"
 )
 
 func TestSignIn(t *testing.T) {
-	const stored = "[sessionStorage.length, localStorage.length]"
-	s := onEmbedded(t, keyed)
+	inEachBrowser(t, keyed, signInAndOut)
+}
+
+func signInAndOut(s *site) {
+	const stored = `[sessionStorage, localStorage].map((storage) => Number("scorerank.key" in storage))`
 	s.fillArena(2)
 	s.open("/console/boards/arena")
 	for key, want := range map[string]string{
@@ -32,7 +28,7 @@ func TestSignIn(t *testing.T) {
 	s.signIn(adminKey)
 	s.see(names, "Player 1 | Player 2")
 	s.equal(stored, "1,0")
-	s.do(chromedp.Reload())
+	s.reload()
 	s.see(names, "Player 1 | Player 2")
 	s.send(score("p2", "", 2000))
 	s.see(names, "Player 2 | Player 1")
@@ -45,10 +41,9 @@ func TestSignIn(t *testing.T) {
 	s.see("#session .badge", "admin key")
 	s.equal(stored, "0,1")
 
-	s.do(chromedp.Evaluate[chromedp.Void](`localStorage.setItem(localStorage.key(0), "secret-rotated")`), chromedp.Reload())
+	s.run(`localStorage.setItem("scorerank.key", "secret-rotated")`)
+	s.reload()
 	s.see(".heading", "Sign in The server no longer accepts your key.")
-	// A later test may get the same port, and so the same storage.
-	s.do(chromedp.Evaluate[chromedp.Void]("localStorage.clear()"))
 }
 
 func TestReadKey(t *testing.T) {
@@ -58,7 +53,7 @@ func TestReadKey(t *testing.T) {
 	s.putBoard("laps.*", api.BoardConfig{Order: "asc"})
 	s.open("/")
 	s.signIn(readKey)
-	s.see(".heading", "Boards Open")
+	s.see(".heading", "Boards")
 	s.press(".tile a", "arena")
 	s.see("figcaption", "Position 1 has 990")
 	s.press(names, "Player 2")
@@ -71,54 +66,59 @@ func TestReadKey(t *testing.T) {
 		s.see("nav [aria-current], .empty strong", section+" | This page needs the admin key")
 	}
 	s.open("/console/boards/laps.monza")
-	s.see(".heading p", "Best score · lowest first · all time")
+	s.see(".heading p", "Best score · lowest first · all time · from laps.*")
 	s.open("/console/collections/books?title.contains=peace")
 	s.see("td[data-title=title]", "War and Peace")
 }
 
-func TestEmbedWithAKey(t *testing.T) {
-	s := onEmbedded(t, keyed)
-	s.fillArena(5)
-	s.open("/console/boards/arena/embed")
-	s.signIn(adminKey)
-	s.write("[name=key]", adminKey+kb.Tab)
-	s.see("[role=alert]", "That is your admin key…")
-	s.write("[name=limit]", "2")
-	s.write("[name=key]", readKey)
-	s.tick("[name=transparent]")
-	path := "/embed/arena?limit=2&background=transparent#key=" + url.QueryEscape(readKey)
-	s.equal(`document.getElementById("address").value`, s.url+path)
-	s.equal(`document.querySelector("iframe").contentDocument.querySelectorAll("li").length`, "2")
+func TestSigningOutReachesEveryTab(t *testing.T) {
+	inEachBrowser(t, keyed, func(s *site) {
+		s.fillArena(1)
+		s.open("/console/player?id=p1")
+		s.signIn(adminKey)
+		s.press("#ban", "")
+		s.see("dialog h2", "Ban Player 1?")
 
-	// The tab is signed in to the console, which the page must not use.
-	s.open("/embed/arena")
-	s.see(".message", "This board needs a read key…")
-	s.open(path)
-	s.see("li", "1 Player 1 990 | 2 Player 2 980")
-	s.equal("getComputedStyle(document.body).backgroundColor", "rgba(0, 0, 0, 0)")
-	s.send(score("p5", "", 5000))
-	s.see("li", "1 Player 5 5,000 | 2 Player 1 990")
+		second := s.secondTab("/")
+		second.signIn(adminKey)
+		second.press("#sign-out", "")
+		s.see("h1, dialog, nav a", "Sign in")
+		s.reload()
+		s.see("h1", "Sign in")
+		s.signIn(readKey)
+		s.see("#session .badge", "read key")
+	})
 }
 
-func TestPublicEmbed(t *testing.T) {
-	public := keyed
-	public.PublicRead = true
-	s := onEmbedded(t, public)
-	s.putBoard("laps", api.BoardConfig{Order: "asc", Decimals: 3})
-	s.open("/embed/laps?title=Fastest&theme=dark")
-	s.see("main", "Fastest All time No scores yet")
-	s.equal("getComputedStyle(document.body).colorScheme", "dark")
-	s.send(events.Score{Board: "laps", Player: "a", Score: "71.5"})
-	s.see("li", "1 a 71.5")
-	s.send(events.Score{Board: "laps", Player: "b", Score: "71.512"})
-	s.see("li", "1 a 71.500 | 2 b 71.512")
+func TestBackAfterSigningOutShowsNothing(t *testing.T) {
+	inEachBrowser(t, keyed, func(s *site) {
+		s.fillArena(1)
+		s.open("/console/player?id=p1")
+		s.signIn(adminKey)
+		s.see("h1", "Player 1")
+		s.run(`addEventListener("pageshow", (event) => window.cached = event.persisted)`)
+		s.open("/console/audit")
+		s.press("#sign-out", "")
+		s.run("history.back()")
+		s.equal("window.cached", "true")
+		s.see("h1, nav a", "Sign in")
+	})
+}
 
-	studio := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		fmt.Fprintf(w, `<!doctype html><iframe src="%s/embed/laps"></iframe>`, s.url)
-	}))
-	defer studio.Close()
-	s.do(chromedp.Navigate(studio.URL))
-	frames, err := chromedp.Run(s.ctx, chromedp.Nodes(chromedp.CSS("iframe")))
-	s.check(err)
-	s.do(chromedp.WaitVisible(chromedp.CSS("li[data-rank='2']"), chromedp.FromNode(frames[0])))
+func TestARotatedKeyAsksForTheNewOne(t *testing.T) {
+	s := onEmbedded(t, keyed)
+	s.fillArena(1)
+	s.open("/console/player?id=p1")
+	s.signIn(adminKey)
+	s.press("#ban", "")
+	s.restart(functions.Access{AdminKeys: []string{"secret-second"}})
+	s.confirm("Ban")
+	s.see(".heading, [role=alert]", "Sign in The server no longer accepts your key.")
+
+	// A page that only watches finds out too.
+	s.signIn("secret-second")
+	s.press(in("Standings", "a"), "")
+	s.see(names, "Player 1")
+	s.restart(keyed)
+	s.seeInTime("h1", "Sign in")
 }

@@ -2,6 +2,7 @@ package console_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -9,17 +10,15 @@ import (
 	"testing"
 	"time"
 
-	"github.com/chromedp/cdproto/browser"
+	cdpbrowser "github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/chromedp"
-	"github.com/chromedp/chromedp/kb"
-	"github.com/google/go-cmp/cmp"
 
 	"github.com/scorerank/scorerank/api"
 	"github.com/scorerank/scorerank/events"
 )
 
 func TestBrowse(t *testing.T) {
-	onBoth(t, keyless, func(s *site) {
+	inEachBrowser(t, keyless, func(s *site) {
 		s.fillArena(51)
 		s.open("/")
 		s.see(".tile", "arena … 1 Player 1 990 2 Player 2 980 3 Player 3 970 51 players · All time")
@@ -33,18 +32,18 @@ func TestBrowse(t *testing.T) {
 		s.press("#last", "")
 		s.see(names, "Player 41 | … | Player 51")
 		s.see(".pager a[href]", "First | Previous")
-		s.do(chromedp.Evaluate[chromedp.Void]("history.back()"))
+		s.run("history.back()")
 		s.see("#range", "21–40 of 51")
 
-		s.write("#position", "33"+kb.Enter)
+		s.write("#position", "33"+enter)
 		s.see(names, "Player 33 | … | Player 51")
-		s.do(chromedp.Reload())
+		s.reload()
 		s.see("#range", "33–51 of 51")
 
 		s.focus("#plot", "")
-		s.do(chromedp.KeyEvent(kb.ArrowRight + kb.ArrowRight))
+		s.keys(arrowRight + arrowRight)
 		s.see("figcaption", "Position 3 has 970")
-		s.do(chromedp.KeyEvent(kb.Enter))
+		s.keys(enter)
 		s.see("#range", "3–22 of 51")
 
 		s.choose("#period", "2026-W10")
@@ -94,14 +93,14 @@ func TestLivePausesAndReconnects(t *testing.T) {
 	s.see("#live", "Reconnecting…")
 	s.send(score("p1", "", 3000))
 	s.down.Store(false)
-	s.see(scores, "3,000 | 2,000")
+	s.seeInTime(scores, "3,000 | 2,000")
 	s.see("#live", "Live")
 
 	// A page below the top is not on the stream.
 	s.open("/console/boards/arena?from=2")
 	s.see(scores, "2,000")
 	s.send(score("p2", "", 2500))
-	s.see(scores, "2,500")
+	s.seeInTime(scores, "2,500")
 	s.press("#first", "")
 	s.await("the stream to open", func() bool { return s.watchers.Load() == 1 })
 	s.press("nav a", "Players")
@@ -150,59 +149,11 @@ func TestLargeScoresKeepTheirDigits(t *testing.T) {
 	}
 }
 
-func (s *site) config(name string) api.BoardConfig {
-	s.t.Helper()
-	board, err := s.Boards.Board(s.t.Context(), name)
-	s.check(err)
-	return board.Config
-}
-
-func TestCreateEditAndDeleteABoard(t *testing.T) {
-	onBoth(t, keyless, func(s *site) {
-		s.open("/")
-		s.press("a", "Create the first board")
-		s.write("[name=name]", "laps")
-		s.choose("[name=order]", "asc")
-		s.write("[name=decimals]", "3")
-		s.tick("[value=weekly]")
-		s.write("[name=segments]", "car, track")
-		s.press("#add-season", "")
-		s.do(chromedp.KeyEvent("cup\t2027-03-01\t2027-04-01"))
-		s.write("[name=timezone]", "Mars")
-		s.press("button", "Create board")
-		s.see("[role=alert]", `…timezone: "Mars" is not …`)
-		s.write("[name=timezone]", "Asia/Tokyo")
-		s.press("button", "Create board")
-		s.see("h1", "laps")
-
-		s.press("a", "Settings")
-		s.write("[name=min]", "12.5"+kb.Enter)
-		s.see("#toast", "The settings are saved.")
-		want := api.BoardConfig{
-			Order: "asc", Operator: "best", Ranking: "competition", Tiebreak: "none", TieOrder: "earliest", Decimals: 3, Min: "12.5",
-			Periods: []string{"all", "weekly"}, Seasons: []api.Season{{ID: "cup", Start: "2027-03-01", End: "2027-04-01"}},
-			Timezone: "Asia/Tokyo", Reset: "00:00", Grace: "10m", Segments: []string{"car", "track"}, Shards: 1,
-		}
-		if diff := cmp.Diff(want, s.config("laps")); diff != "" {
-			s.t.Errorf("the config differs (-want +got):\n%s", diff)
-		}
-
-		s.open("/console/new-board")
-		s.write("[name=name]", "laps"+kb.Enter)
-		s.see("[role=alert]", "There is already a board called “laps”…")
-
-		s.open("/console/boards/laps/settings")
-		s.press("button", "Delete board")
-		s.write("dialog input", "laps"+kb.Enter)
-		s.see(".empty strong", "No boards yet")
-	})
-}
-
 func TestExport(t *testing.T) {
 	s := onEmbedded(t, keyed)
 	s.fillArena(25)
 	folder := t.TempDir()
-	_, err := chromedp.CallBrowser(s.ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: folder})
+	_, err := chromedp.CallBrowser(s.chromium().ctx, cdpbrowser.SetDownloadBehavior, cdpbrowser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: folder})
 	s.check(err)
 	s.open("/console/boards/arena")
 	s.signIn(adminKey)
@@ -212,4 +163,89 @@ func TestExport(t *testing.T) {
 		file, _ := os.ReadFile(filepath.Join(folder, "arena-all.jsonl"))
 		return strings.Count(string(file), "\n") == 25
 	})
+}
+
+func TestASilentConnectionIsNotLive(t *testing.T) {
+	inEachBrowser(t, keyless, func(s *site) {
+		s.fillArena(2)
+		for path, want := range map[string][4]string{
+			"/console/boards/arena": {"#live", "Live", "Reconnecting…", scores},
+			"/embed/arena":          {".message", "", "Reconnecting…", ".score"},
+		} {
+			s.open(path)
+			s.send(score("p1", "", int64(1000+s.sent)))
+			s.see(want[3], fmt.Sprintf("1,%03d | 980", s.sent-1))
+			s.silent.Store(true)
+			s.send(score("p1", "", int64(1000+s.sent)))
+			s.seeInTime(want[0], want[2])
+			s.see(".stale", "…Player 1…")
+			s.silent.Store(false)
+			s.seeInTime(want[3], fmt.Sprintf("1,%03d | 980", s.sent-1))
+			s.see(want[0]+", .stale", want[1])
+		}
+	})
+}
+
+func TestAStreamThatEndsIsTakenUpQuietly(t *testing.T) {
+	s := onEmbedded(t, keyless)
+	s.fillArena(2)
+	s.open("/console/boards/arena")
+	s.send(score("p2", "", 2000))
+	s.see(scores, "2,000 | 990")
+	s.run(`new MutationObserver(() => window.flickered = true).observe(document.getElementById("live"), {childList: true})`)
+	s.restart(keyless)
+	s.send(score("p2", "", 3000))
+	s.see(scores, "3,000 | 990")
+	s.equal("window.flickered", "undefined")
+}
+
+func TestPickersFollowTheBoard(t *testing.T) {
+	s := onEmbedded(t, keyless)
+	s.fillArena(2)
+	s.open("/console/boards/arena?period=2026-W10")
+	s.see(in("Period", ".badge")+", #segment option", "Everyone | open")
+	entry := score("p1", "", 1)
+	entry.Attributes = map[string]string{"country": "JPN"}
+	s.send(entry)
+	s.ahead.Add(int64(7 * 24 * time.Hour))
+	s.seeInTime(in("Period", ".badge")+", #segment option", "Everyone | country: JPN | sealed")
+	s.see("#period option", "…2026-W11 | 2026-W10 (sealed)…")
+}
+
+func TestDecimalsAreTheSameEverywhere(t *testing.T) {
+	s := onEmbedded(t, keyless)
+	s.putBoard("laps.*", api.BoardConfig{Order: "asc", Decimals: 3})
+	s.send(events.Score{Board: "laps.graz", Player: "a", Name: "Ada", Score: "81.5"})
+	// Cloud Run would drop a path that ends in z.
+	s.open("/")
+	s.see(".score", "81.500")
+	s.press(".tile a", "laps.graz")
+	s.see(scores, "81.500")
+	s.equal("location.pathname", "/console/boards/laps.graz/")
+	for _, path := range []string{"/embed/laps.graz/", "/console/players?name=ada&board=laps.graz"} {
+		s.open(path)
+		s.see("main :not(th).score", "81.500")
+	}
+	s.press("td a", "Ada")
+	s.see("td.score", "81.500 | 81.500")
+	s.press("td button", "Void")
+	s.see("dialog dd", "81.500 | …")
+	s.confirm("Void")
+	s.see(in("Audit log", ".score"), "81.500")
+}
+
+func TestFindingBoards(t *testing.T) {
+	s := onEmbedded(t, keyless)
+	s.putBoard("laps.*", api.BoardConfig{})
+	s.putBoard("laps.own", api.BoardConfig{})
+	s.putBoard("arena", api.BoardConfig{})
+	s.send(events.Score{Board: "laps.monza", Player: "a", Score: "1"}, events.Score{Board: "laps.spa", Player: "a", Score: "1"})
+	s.open("/")
+	s.write("#filter", "MONZ ")
+	s.see(".tile h2", "laps.monza")
+	s.press(".tile a", "")
+	s.press(".heading p a", "laps.*")
+	s.see(".tile h2", "laps.monza | laps.spa")
+	s.run("history.go(-2)")
+	s.see(".tile h2", "laps.monza")
 }

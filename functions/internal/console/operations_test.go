@@ -5,13 +5,8 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/chromedp/chromedp"
-	"github.com/chromedp/chromedp/kb"
-
-	"github.com/scorerank/scorerank/api"
 	"github.com/scorerank/scorerank/events"
 	"github.com/scorerank/scorerank/indexing"
-	"github.com/scorerank/scorerank/pipeline"
 )
 
 func (s *site) fillBooks() {
@@ -44,14 +39,14 @@ func TestSearchACollection(t *testing.T) {
 		s.see("legend", "language | title | year | classic")
 
 		s.choose("#sort", "-year")
-		s.write("[name=title]", "war"+kb.Enter)
+		s.write("[name=title]", "war"+enter)
 		s.see(titles, "Warbreaker | The Forever War | War and Peace")
 		s.choose(`[aria-label="How to match title"]`, "prefix")
-		s.write("[name=year]", "1900"+kb.Enter)
+		s.write("[name=year]", "1,900 "+enter)
 		s.see(titles, "Warbreaker")
 
 		// The form comes back from the address.
-		s.do(chromedp.Reload())
+		s.reload()
 		s.choose("[name=classic]", "true")
 		s.press("#search", "")
 		s.see(".empty strong", "No document matches")
@@ -60,66 +55,55 @@ func TestSearchACollection(t *testing.T) {
 		s.press("#clear", "")
 		s.choose("#sort", "-year")
 		s.choose(`[aria-label="How to match language"]`, "in")
-		s.write("[name=language]", "pol, rus"+kb.Enter)
+		s.write("[name=language]", "pol, rus"+enter)
 		s.see(titles, "<i>Solaris</i> | War and Peace")
 
-		s.write("[name=year]", "soon"+kb.Enter)
-		s.see(in("Results", "[role=alert]"), "…year…")
+		s.write("[name=year]", "soon"+enter)
+		s.see("fieldset:has([name=year]) [role=alert]", "Enter a number…")
 	})
 }
 
-// push delivers a score as Pub/Sub would. One for a missing board becomes a dead letter.
-func (s *site) push(id, board string) {
-	s.t.Helper()
-	s.check(s.Deliver(s.t.Context(), pipeline.Message{
-		ID:         id,
-		Data:       fmt.Appendf(nil, `{"board":%q,"player":%q,"name":"<b>Żo</b>","score":7}`, board, id),
-		Attributes: map[string]string{"ce-specversion": "1.0", "ce-type": events.TypeScore, "ce-source": "/match", "ce-id": id},
-	}))
+func TestSearchingAgainChangesNothing(t *testing.T) {
+	s := onEmbedded(t, keyless)
+	s.fillBooks()
+	for _, query := range []string{
+		"language=rus",
+		"language.in=a%2C+b&language.in=%22c%22+&language.in=",
+		"title.contains=war+&year.in=1869&classic.in=true&limit=2&sort=-year",
+	} {
+		s.open("/console/collections/books?" + query)
+		s.run(`addEventListener("scorerank:visit", () => window.searched = true)`)
+		s.press("#search", "")
+		s.equal("window.searched && location.search", "?"+query)
+	}
+	s.choose(`[aria-label="How to match language"]`, "in")
+	s.write("[name=language]", `pol , "a, b"`)
+	s.keys(enter)
+	s.equal("location.search", "?language.in=pol&language.in=a%2C+b&title.contains=war+&year.in=1869&classic.in=true&limit=2&sort=-year")
 }
 
-func TestDeadLetters(t *testing.T) {
-	const letters = "tbody .event bdi:first-child"
-	onBoth(t, keyless, func(s *site) {
-		s.push("m1", "typo")
-		s.push("m2", "arena")
-		s.push("m3", "arena")
-		s.open("/console/health")
-		s.see(in("Dead letters", "strong"), "3")
-		s.press("main a", "See them")
-		s.see(letters, "m3 | m2 | m1")
-		s.press("td button", "Retry")
-		s.see("[role=alert]", `Still rejected: unknown board "arena"…`)
+func TestHealthSaysWhenItIsOutOfDate(t *testing.T) {
+	s := onEmbedded(t, keyless)
+	s.fillArena(2)
+	s.open("/console/health")
+	s.see(".bars", "Applied 2")
+	s.silent.Store(true)
+	s.press("#recount", "")
+	s.seeInTime(in("Recount", "[role=status]"), "Stopped after 0 records. The rest is not checked.")
+	s.seeInTime("main > .outcome > *", "The server is not answering. These figures are from …")
+	s.see(".stale .bars", "Applied 2")
 
-		s.putBoard("arena", api.BoardConfig{})
-		s.press("td button", "Retry")
-		s.see("#toast", "Retried. Outcome: applied.")
-		s.see(letters, "m2 | m1")
-		s.press("#retry-all", "")
-		s.confirm("Retry all")
-		s.see("#toast", "1 settled, 1 still rejected.")
-		s.see(letters, "m1")
-
-		s.press("td a", "")
-		s.see(in("Data", "pre"), `{"board":"typo","player":"m1","name":"<b>Żo</b>","score":7}`)
-		s.press("button", "Discard")
-		s.confirm("Discard")
-		s.see(".empty strong", "No dead letters")
-		s.open("/console/boards/arena")
-		s.see(".standings .id", "m2 | m3")
-
-		s.press("nav a", "Health")
-		s.see(".bars", "Rejected … Applied 2…")
-		s.press("#recount", "")
-		s.see(in("Recount", "[role=status]"), "Checked … records: everything agrees.")
-	})
+	s.silent.Store(false)
+	s.seeInTime("main > .outcome > *, .stale", "")
+	s.press("#recount", "")
+	s.see(in("Recount", "[role=status]"), "Checked … records: everything agrees.")
 }
 
 func TestFailuresAreExplained(t *testing.T) {
 	s := onEmbedded(t, keyless)
 	s.fillArena(3)
 	for path, want := range map[string]string{
-		"/console/boards/typo":              `…unknown board "typo"…`,
+		"/console/boards/typo":              "There is no board called “typo”.",
 		"/console/boards/arena?period=soon": "…soon…",
 		"/console/collections/typo":         "…typo…",
 		"/console/nowhere":                  "The console has no page at this address.",
@@ -144,7 +128,7 @@ func TestEveryViewFitsAPhone(t *testing.T) {
 	s.fillBooks()
 	s.push("m1", "typo")
 	s.send(score("3f2b8c1e-7a44-4d0e-9c55-0b1f6f6e2a91", "AVeryLongNameWithoutAnyPlaceToBreakItAtAll", 9_000_000_000))
-	s.do(chromedp.EmulateViewport(360, 740))
+	s.check(s.chromium().resize(360, 640))
 	for _, path := range []string{
 		"/", "/console/boards/arena", "/console/boards/arena/settings", "/console/boards/arena/embed", "/console/new-board",
 		"/console/players?name=a&board=arena", "/console/player?id=3f2b8c1e-7a44-4d0e-9c55-0b1f6f6e2a91", "/console/collections",
@@ -154,4 +138,9 @@ func TestEveryViewFitsAPhone(t *testing.T) {
 		s.equal(`Boolean(document.querySelector("main:not([aria-busy]) :is(.card, li)"))`, "true")
 		s.equal(`[document.documentElement, ...document.querySelectorAll(".scroll")].some((e) => e.scrollWidth > e.clientWidth)`, "false")
 	}
+
+	s.open("/console/collections/books")
+	s.write("[name=title]", "war"+enter)
+	s.see("td[data-title=title]", "… | … | …")
+	s.inSight("tbody tr")
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/scorerank/scorerank/api"
 	"github.com/scorerank/scorerank/events"
 	"github.com/scorerank/scorerank/functions"
-	"github.com/scorerank/scorerank/functions/internal/console"
 	"github.com/scorerank/scorerank/pipeline"
 	"github.com/scorerank/scorerank/store/storetest"
 )
@@ -28,6 +27,7 @@ const (
 var (
 	keyless = functions.Access{}
 	keyed   = functions.Access{AdminKeys: []string{adminKey}, ReadKeys: []string{readKey}, PublishKeys: []string{publishKey}}
+	quiet   = slog.New(slog.DiscardHandler)
 	// today keeps the period ids in the tests fixed.
 	today = time.Date(2026, 3, 4, 12, 0, 0, 0, time.UTC)
 )
@@ -36,9 +36,12 @@ var (
 type site struct {
 	*tab
 	*pipeline.Pipeline
-	server *httptest.Server
-	// down makes the API answer as a proxy does without its backend.
-	down atomic.Bool
+	browser *browser
+	server  *httptest.Server
+	// secure serves the same over HTTP/2.
+	secure  *httptest.Server
+	handler atomic.Pointer[functions.Server]
+	network
 	// watchers counts the open event streams.
 	watchers atomic.Int64
 	// ahead moves the clock on, and each reading of it adds one step.
@@ -49,36 +52,42 @@ type site struct {
 
 // onBoth runs a test on each store driver.
 func onBoth(t *testing.T, access functions.Access, test func(s *site)) {
-	needChromium(t)
-	storetest.Each(t, func(t *testing.T, b storetest.Backend) { test(newSite(t, b, access)) })
+	chromium.need(t)
+	storetest.Each(t, func(t *testing.T, b storetest.Backend) { test(newSite(t, chromium, b, access)) })
 }
 
-// onEmbedded suits a test of what the browser does, whatever the store.
+// onEmbedded suits a test of what the page does, whatever the store and the browser.
 func onEmbedded(t *testing.T, access functions.Access) *site {
-	needChromium(t)
-	return newSite(t, storetest.Backend{}, access)
+	return newSite(t, chromium, storetest.Backend{}, access)
 }
 
-func newSite(t *testing.T, b storetest.Backend, access functions.Access) *site {
-	quiet, started := slog.New(slog.DiscardHandler), time.Now()
-	s := &site{}
+// inEachBrowser suits a test of what browsers may do differently.
+func inEachBrowser(t *testing.T, access functions.Access, test func(s *site)) {
+	for _, b := range browsers {
+		t.Run(b.program, func(t *testing.T) { test(newSite(t, b, storetest.Backend{}, access)) })
+	}
+}
+
+func newSite(t *testing.T, in *browser, b storetest.Backend, access functions.Access) *site {
+	in.need(t)
+	started := time.Now()
+	s := &site{browser: in}
 	now := func() time.Time { return today.Add(time.Since(started) + time.Duration(s.ahead.Add(s.step.Load()))) }
 	s.Pipeline = pipeline.New(b.Open(t), pipeline.Options{Now: now, Logger: quiet})
-	handler := functions.New(s.Pipeline, functions.Options{Access: access, Console: console.Handler(), Logger: quiet})
-	s.server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	s.restart(access)
+	serve := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if strings.Contains(r.RequestURI+r.Referer(), "secret") {
 			t.Errorf("a key travelled in a URL: %s, from %s", r.RequestURI, r.Referer())
-		}
-		if s.down.Load() && strings.HasPrefix(r.URL.Path, "/v1/") {
-			http.Error(w, "no backend", http.StatusBadGateway)
-			return
 		}
 		if strings.HasSuffix(r.URL.Path, "/watch") {
 			s.watchers.Add(1)
 			defer s.watchers.Add(-1)
 		}
-		handler.ServeHTTP(w, r)
-	}))
+		s.carry(w, r, s.handler.Load())
+	})
+	s.server, s.secure = httptest.NewServer(serve), httptest.NewUnstartedServer(serve)
+	s.secure.EnableHTTP2, s.secure.Config.ErrorLog = true, slog.NewLogLogger(slog.DiscardHandler, slog.LevelError)
+	s.secure.StartTLS()
 	ctx, stop := context.WithCancel(context.Background())
 	stopped := make(chan struct{})
 	go func() {
@@ -91,19 +100,49 @@ func newSite(t *testing.T, b storetest.Backend, access functions.Access) *site {
 	}
 	t.Cleanup(func() {
 		s.stopMaintenance()
-		handler.Close()
-		s.server.Close()
+		s.handler.Load().Close()
+		for _, server := range []*httptest.Server{s.server, s.secure} {
+			server.CloseClientConnections()
+			server.Close()
+		}
 		s.check(s.Close(context.Background()))
 	})
-	s.tab = newTab(t, s.server.URL)
+	s.tab = &tab{t: t, url: s.server.URL, window: in.open(t)}
+	// A later test may get the same port, and so the same storage.
+	t.Cleanup(func() { _, _ = s.evaluate("localStorage.clear()") })
 	return s
 }
 
-func (s *site) check(err error) {
-	s.t.Helper()
-	if err != nil {
-		s.t.Fatal(err)
+// restart puts a server with other keys in place, which ends the streams of the old one.
+func (s *site) restart(access functions.Access) {
+	options := functions.Options{Access: access, Console: functions.Console(), Logger: quiet}
+	if old := s.handler.Swap(functions.New(s.Pipeline, options)); old != nil {
+		old.Close()
 	}
+}
+
+// secondTab opens a tab that shares the first one's browser.
+func (s *site) secondTab(path string) *tab {
+	s.t.Helper()
+	second := &tab{t: s.t, url: s.url, window: s.browser.open(s.t)}
+	second.open(path)
+	return second
+}
+
+// host opens a page of another origin.
+func (s *site) host(secure bool, html string) {
+	s.t.Helper()
+	studio := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, "<!doctype html>", html)
+	}))
+	if secure {
+		studio.Config.ErrorLog = s.secure.Config.ErrorLog
+		studio.StartTLS()
+	} else {
+		studio.Start()
+	}
+	s.t.Cleanup(studio.Close)
+	s.check(s.navigate(studio.URL))
 }
 
 // await waits for something outside the browser.

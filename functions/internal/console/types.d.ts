@@ -11,13 +11,16 @@ declare namespace api {
     start: string;
     end: string;
   }
-  interface BoardConfig {
+  /** How a board's scores are written. */
+  interface Format {
+    decimals?: number;
+  }
+  interface BoardConfig extends Format {
     order?: string;
     operator?: string;
     ranking?: string;
     tiebreak?: string;
     tie_order?: string;
-    decimals?: number;
     min?: Exact | string;
     max?: Exact | string;
     periods?: string[];
@@ -34,6 +37,7 @@ declare namespace api {
     name: string;
     template?: string;
     config: BoardConfig;
+    problem?: string;
   }
   interface Table {
     period?: string | null;
@@ -76,6 +80,7 @@ declare namespace api {
     name?: string;
     locked?: boolean;
     banned?: boolean;
+    unknown?: boolean;
   }
   interface PlayerHit {
     player: string;
@@ -109,6 +114,10 @@ declare namespace api {
     board?: string;
     source?: string;
     event?: string;
+    score?: Exact;
+    old_name?: string;
+    name?: string;
+    unknown?: boolean;
     done: boolean;
     records: number;
   }
@@ -127,6 +136,7 @@ declare namespace api {
     name: string;
     total: number;
     config: Schema;
+    problem?: string;
     reindex?: { running: boolean; done: number; total: number };
   }
   interface Hit {
@@ -141,6 +151,9 @@ declare namespace api {
     type?: string;
     source?: string;
     event?: string;
+    player?: string;
+    board?: string;
+    score?: Exact;
     attributes?: Record<string, string>;
     data?: string;
   }
@@ -158,6 +171,10 @@ declare namespace api {
     faults: Finding[];
     next?: string;
   }
+  interface Migration {
+    name: string;
+    records: number;
+  }
   interface Status {
     version: string;
     mode: string;
@@ -173,6 +190,7 @@ declare namespace api {
     store_writes: number;
     pending_maintenance: number;
     dead_letters: number;
+    migrations?: Migration[];
   }
 }
 
@@ -195,6 +213,32 @@ interface Column<Row> {
   cell: (row: Row) => Child;
   class?: string;
 }
+
+/** One member of a board's config, as its form shows it. */
+interface Setting {
+  name: keyof api.BoardConfig;
+  label: string;
+  kind: Kind;
+  hint?: string;
+  /** Stored entries depend on it, so only a new board can choose it. */
+  fixed?: boolean;
+}
+/** A setting in one form. */
+interface Slot extends Setting {
+  value: api.Json | undefined;
+  disabled: boolean;
+  /** Reads another setting as the form has it. */
+  other: (name: keyof api.BoardConfig) => api.Json | undefined;
+}
+interface Editor {
+  element: HTMLElement;
+  /** Where the server's refusal of this setting is shown, unless `controlFor` finds a closer place. */
+  control: HTMLElement;
+  controlFor?: (refusal: string) => HTMLElement | undefined;
+  /** Nothing leaves the setting out of the config. */
+  read: () => api.Json | undefined;
+}
+type Kind = (slot: Slot) => Editor;
 
 // JSON source text access, which TypeScript's own library lacks.
 interface RawJSON {

@@ -1,56 +1,16 @@
 // Picks the view that the address names, and draws it.
-import { ApiError, hasStatus } from "./lib/api.js";
+import { ApiError, hasStatus, useKey } from "./lib/api.js";
 import { byId, fill, h } from "./lib/dom.js";
-import { go, links } from "./lib/links.js";
-import { forgetKey, storedKey, tryKey } from "./lib/session.js";
+import { go, keepPlace, place } from "./lib/navigation.js";
+import { roleOf, signOutEverywhere, storedKey } from "./lib/session.js";
 import { failure, heading, needsAdmin } from "./parts/page.js";
-import { auditView } from "./views/audit.js";
-import { boardView } from "./views/board.js";
-import { boardsView } from "./views/boards.js";
-import { collectionView } from "./views/collection.js";
-import { collectionsView } from "./views/collections.js";
-import { embeddingView } from "./views/embedding.js";
-import { healthView } from "./views/health.js";
-import { letterView } from "./views/letter.js";
-import { lettersView } from "./views/letters.js";
-import { newBoardView } from "./views/new-board.js";
-import { playerView } from "./views/player.js";
-import { playersView } from "./views/players.js";
-import { settingsView } from "./views/settings.js";
+import { clearToast } from "./parts/toast.js";
+import { routes, sections } from "./routes.js";
 import { signInView } from "./views/sign-in.js";
 
-const sections = {
-  Boards: "/",
-  Players: links.players(),
-  Collections: links.collections,
-  Health: links.health,
-  "Dead letters": links.letters,
-  "Audit log": links.audit,
-};
-
-/**
- * Paths are below /console/. `adminOnly` is the title of a view that a read key cannot open.
- * @type {{path: RegExp, section: keyof typeof sections, view: View, adminOnly?: string}[]}
- */
-const routes = [
-  { path: /^(?:boards)?$/, section: "Boards", view: boardsView },
-  { path: /^boards\/([^/]+)$/, section: "Boards", view: boardView },
-  { path: /^boards\/([^/]+)\/settings$/, section: "Boards", view: settingsView },
-  { path: /^boards\/([^/]+)\/embed$/, section: "Boards", view: embeddingView },
-  { path: /^new-board$/, section: "Boards", view: newBoardView, adminOnly: "New board" },
-  { path: /^players$/, section: "Players", view: playersView },
-  { path: /^player$/, section: "Players", view: playerView },
-  { path: /^collections$/, section: "Collections", view: collectionsView },
-  { path: /^collections\/([^/]+)$/, section: "Collections", view: collectionView },
-  { path: /^health$/, section: "Health", view: healthView, adminOnly: "Pipeline health" },
-  { path: /^dead-letters$/, section: "Dead letters", view: lettersView, adminOnly: "Dead letters" },
-  { path: /^dead-letters\/([^/]+)$/, section: "Dead letters", view: letterView, adminOnly: "Dead letter" },
-  { path: /^audit$/, section: "Audit log", view: auditView, adminOnly: "Audit log" },
-];
-
 const main = byId("main");
-/** @type {import("./lib/session.js").Role} */
-let role = "none";
+/** @type {{key: string, role: import("./lib/session.js").Role}} */
+let session = { key: storedKey(), role: "none" };
 let current = new AbortController();
 let shownPath = "";
 
@@ -60,24 +20,42 @@ async function visit() {
   const path = location.pathname.replace(/^\/(console\/)?|\/$/g, "");
   const route = routes.find((route) => route.path.test(path));
   main.ariaBusy = "true";
-  let content;
   try {
-    if (role === "none") role = await tryKey(storedKey());
-    if (role === "none" || role === "publish") throw new ApiError(401, "A key is needed.");
+    if (session.role === "none") {
+      const key = storedKey();
+      const role = await roleOf(key);
+      signal.throwIfAborted();
+      session = { key, role };
+    }
+    if (session.role === "none" || session.role === "publish") return askForKey();
     if (!route) throw new ApiError(404, "The console has no page at this address.");
-    const name = decodeURIComponent(route.path.exec(path)?.[1] ?? "");
-    content =
-      route.adminOnly && role !== "admin"
+    const [name, admin] = [decodeURIComponent(route.path.exec(path)?.[1] ?? ""), session.role === "admin"];
+    const content =
+      route.adminOnly && !admin
         ? [heading(route.adminOnly), h("div", { class: "card" }, needsAdmin("This page"))]
-        : await route.view({ name, query: new URLSearchParams(location.search), admin: role === "admin", signal });
+        : await route.view({ name, query: new URLSearchParams(location.search), admin, signal });
+    if (!signal.aborted) show(content, route.section);
   } catch (error) {
     if (signal.aborted) return;
     current.abort();
-    if (hasStatus(error, 401)) role = "none";
-    show(hasStatus(error, 401) ? signInView(visit) : failure(error), route?.section);
-    return;
+    if (hasStatus(error, 401)) askForKey();
+    else show(failure(error), route?.section);
   }
-  if (!signal.aborted) show(content, route.section);
+}
+
+/** Puts the sign-in form in place of all that the key had opened. */
+function askForKey() {
+  current.abort();
+  session = { key: storedKey(), role: "none" };
+  clearToast();
+  show(signInView(visit));
+}
+
+/** Follows a sign-in or a sign-out that happened while this page was not looking. */
+function followKey() {
+  if (storedKey() === session.key) return;
+  askForKey();
+  if (session.key) visit();
 }
 
 /** @param {Child} content @param {string} [section] */
@@ -91,7 +69,7 @@ function show(content, section) {
   main.ariaBusy = null;
   const title = main.querySelector("h1");
   document.title = `${title?.textContent} · scorerank`;
-  if (moved) scrollTo(0, 0);
+  scrollToPlace(moved);
 
   // Within a view, the keyboard stays on the control that was used.
   if (!moved && focused) document.getElementById(focused)?.focus({ preventScroll: true });
@@ -99,40 +77,67 @@ function show(content, section) {
   if (!first && !main.contains(document.activeElement)) title?.focus({ preventScroll: true });
 }
 
+/** Goes back to where the reader was, or else to what they asked for. @param {boolean} moved To another view. */
+function scrollToPlace(moved) {
+  const { scroll } = place();
+  if (scroll !== undefined) return scrollTo(0, scroll);
+  if (moved) scrollTo(0, 0);
+  // On a phone, results come after their form.
+  const results = main.querySelector(".results");
+  const top = results?.getBoundingClientRect().top ?? 0;
+  if (location.search && (top < 0 || top > innerHeight / 2)) results?.scrollIntoView();
+}
+
 /** @param {string} [section] */
 function drawMasthead(section) {
-  const signedIn = role !== "none";
-  fill(
-    byId("sections"),
-    signedIn &&
-      Object.entries(sections).map(([name, href]) =>
-        h("a", { href, "aria-current": name === section && "page" }, name),
-      ),
-  );
+  const signedIn = session.role !== "none";
+  const link = (/** @type {string[]} */ [name, href]) =>
+    h("a", { href, "aria-current": name === section && "page" }, name);
+  fill(byId("sections"), signedIn && Object.entries(sections).map(link));
   fill(
     byId("session"),
     signedIn &&
-      storedKey() && [
-        h("span", { class: "badge" }, `${role} key`),
+      session.key && [
+        h("span", { class: "badge" }, `${session.role} key`),
         h("button", { id: "sign-out", class: "small", onclick: signOut }, "Sign out"),
       ],
   );
 }
 
 function signOut() {
-  forgetKey();
-  role = "none";
-  visit();
+  signOutEverywhere();
+  askForKey();
 }
 
-document.addEventListener("click", (event) => {
-  const link = event.target instanceof Element && event.target.closest("a");
-  const href = link && link.getAttribute("href");
-  if (!link || !href || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+/** @type {Element | null} */
+let clicked = null;
+
+/** The second click of a double click must not land on whatever the first has put under the pointer. @param {MouseEvent} event */
+function dropStrayClick(event) {
+  const control = event.target instanceof Element ? event.target.closest("a, button") : null;
+  if (event.detail < 2) clicked = control;
+  else if (control && control !== clicked && !(control.id && control.id === clicked?.id)) {
+    event.preventDefault();
+    event.stopPropagation();
+  }
+}
+
+/** @param {MouseEvent} event */
+function followLink(event) {
+  const href = event.target instanceof Element && event.target.closest("a")?.getAttribute("href");
+  if (!href || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
   event.preventDefault();
   if (href === "#main") main.focus();
   else go(href);
-});
+}
+
+useKey(storedKey, () => session.role !== "none" && askForKey());
+history.scrollRestoration = "manual";
+document.addEventListener("click", dropStrayClick, { capture: true });
+document.addEventListener("click", followLink);
+addEventListener("scrollend", () => main.ariaBusy || keepPlace({ scroll: scrollY }));
+addEventListener("storage", followKey);
+addEventListener("pageshow", followKey);
 addEventListener("popstate", visit);
 addEventListener("scorerank:visit", visit);
 visit();

@@ -1,10 +1,17 @@
 import { parse } from "./json.js";
 
-let key = "";
+/** How long an answer may take, in milliseconds. Without a bound, a hung server would look like a quiet one. */
+const patience = { read: 10_000, write: 30_000 };
 
-/** Sets the key that requests carry. @param {string} value */
-export function useKey(value) {
-  key = value;
+let currentKey = () => "";
+let onRefused = () => {};
+
+/**
+ * Says where each request finds its key, and whom to tell when the server refuses that key.
+ * @param {() => string} source
+ */
+export function useKey(source, refused = () => {}) {
+  [currentKey, onRefused] = [source, refused];
 }
 
 /** A refusal by the server or, with status 0, a failure to reach it. */
@@ -19,79 +26,121 @@ export class ApiError extends Error {
 /** @param {unknown} error @param {number[]} statuses */
 export const hasStatus = (error, ...statuses) => error instanceof ApiError && statuses.includes(error.status);
 
+/** For `catch`: lets only a 404 pass. @param {unknown} error @returns {undefined} */
+export function ifMissing(error) {
+  if (!hasStatus(error, 404)) throw error;
+}
+
 /** @param {unknown} error */
 export const messageOf = (error) => (error instanceof Error ? error.message : String(error));
 
-/** Adds a query to a path, leaving out what is empty. @param {string} path @param {api.Query} query */
+/**
+ * Adds a query to a path, leaving out an object's empty members. Cloud Run keeps some paths that end in z
+ * for itself, so those get a slash, which the server ignores.
+ * @param {string} path @param {api.Query} query
+ */
 export function url(path, query = {}) {
-  const pairs = query instanceof URLSearchParams ? [...query] : Object.entries(query);
-  const text = String(new URLSearchParams(pairs.flatMap(([name, value]) => (value ? [[name, String(value)]] : []))));
-  return text ? `${path}?${text}` : path;
+  const pairs =
+    query instanceof URLSearchParams
+      ? query
+      : Object.entries(query).flatMap(([name, value]) => (value ? [[name, String(value)]] : []));
+  const text = String(new URLSearchParams(pairs));
+  return path.replace(/z$/, "z/") + (text && `?${text}`);
 }
 
 /** @param {string} board @param {string} part */
 export const boardRoute = (board, part) => `/v1/boards/${encodeURIComponent(board)}/${part}`;
 
 /**
- * Sends a request, and throws an ApiError unless it succeeds.
- * @param {string} method
- * @param {string} address
- * @param {{body?: object, signal?: AbortSignal}} options
+ * @typedef {object} Options
+ * @property {object} [body]
+ * @property {Record<string, string>} [headers]
+ * @property {AbortSignal} [signal]
+ * @property {string} [key] A key to try, in place of the current one.
+ * @property {number} [wait] Milliseconds, in place of the usual patience.
+ * @property {RequestCache} [cache] The default asks again by ETag, so a moderator sees their own change at once.
  */
-export async function request(method, address, { body, signal } = {}) {
-  const headers = new Headers();
-  if (key) headers.set("Authorization", `Bearer ${key}`);
+
+/**
+ * Sends a request and reads its answer, both in a bounded time. It throws an ApiError unless that succeeds.
+ * @template T
+ * @param {string} method @param {string} address @param {Options} options @param {(response: Response) => Promise<T>} read
+ */
+async function exchange(method, address, { body, headers: extra, signal, key, wait, cache = "no-cache" }, read) {
+  const [headers, bearer] = [new Headers(extra), key ?? currentKey()];
+  if (bearer) headers.set("Authorization", `Bearer ${bearer}`);
   if (body) headers.set("Content-Type", "application/json");
-  let response;
+  const late = new AbortController();
+  const timer = setTimeout(() => late.abort(), wait ?? (method === "GET" ? patience.read : patience.write));
+  const either = AbortSignal.any(signal ? [signal, late.signal] : [late.signal]);
+  let refusal;
   try {
-    // no-cache asks again by ETag, so a moderator sees their own change at once.
-    response = await fetch(address, { method, headers, signal, body: body && JSON.stringify(body), cache: "no-cache" });
+    const response = await fetch(address, { method, headers, cache, signal: either, body: JSON.stringify(body) });
+    if (response.ok) return await read(response);
+    // A proxy's error page has no problem details.
+    const problem = /** @type {{detail?: string} | null} */ (await response.json().catch(() => null));
+    refusal = new ApiError(response.status, problem?.detail ?? `The server answered with status ${response.status}.`);
   } catch {
     signal?.throwIfAborted();
-    throw new ApiError(0, "The server cannot be reached. Check that it is running, and that you are online.");
+    const cause = late.signal.aborted
+      ? "The server is not answering."
+      : "The server cannot be reached. Check that it is running, and that you are online.";
+    throw new ApiError(0, method === "GET" ? cause : `${cause} It may or may not have done what you asked.`);
+  } finally {
+    clearTimeout(timer);
   }
-  if (response.ok) return response;
-  // A proxy's error page has no problem details.
-  const problem = /** @type {{detail?: string} | null} */ (await response.json().catch(() => null));
-  throw new ApiError(response.status, problem?.detail ?? `The server answered with status ${response.status}.`);
+  if (refusal.status === 401 && key === undefined) onRefused();
+  throw refusal;
+}
+
+/** Starts a stream or a download, whose body may take any time. @param {string} address @param {AbortSignal} [signal] */
+export const openStream = (address, signal) =>
+  exchange("GET", address, { signal, cache: "no-store" }, async (response) => response);
+
+/**
+ * @template T
+ * @param {string} method @param {string} address @param {Options} [options]
+ * @returns {Promise<{value: T, etag: string}>}
+ */
+export async function request(method, address, options = {}) {
+  const { text, etag } = await exchange(method, address, options, async (response) => ({
+    text: await response.text(),
+    etag: response.headers.get("ETag") ?? "",
+  }));
+  return { value: /** @type {T} */ (parse(text || "null")), etag };
 }
 
 /**
  * @template T
- * @param {string} path
- * @param {api.Query} [query]
- * @param {AbortSignal} [signal]
+ * @param {string} path @param {api.Query} [query] @param {AbortSignal} [signal]
  * @returns {Promise<T>}
  */
-export async function get(path, query, signal) {
-  return /** @type {T} */ (parse(await (await request("GET", url(path, query), { signal })).text()));
-}
+export const get = async (path, query, signal) => (await request("GET", url(path, query), { signal })).value;
 
 /**
  * @template T
- * @param {string} address
- * @param {object} [body]
- * @param {AbortSignal} [signal]
+ * @param {string} address @param {Options} [options]
  * @returns {Promise<T>}
  */
-export async function post(address, body, signal) {
-  return /** @type {T} */ (parse(await (await request("POST", address, { body, signal })).text()));
-}
+export const post = async (address, options) => (await request("POST", address, options)).value;
 
 /**
- * Yields the items of every page of a list.
+ * Returns the items of every page of a list.
  * @template Item
  * @param {string} path
  * @param {string} member The name of the list in a page.
  * @param {AbortSignal} signal
- * @returns {AsyncGenerator<Item>}
+ * @param {Record<string, string>} query
  */
-export async function* everyItem(path, member, signal) {
+export async function everyItem(path, member, signal, query = {}) {
+  /** @type {Item[]} */
+  const items = [];
   let cursor = "";
   do {
     /** @type {api.Page<string, Item>} */
-    const page = await get(path, { limit: 1000, cursor }, signal);
-    yield* page[member];
+    const page = await get(path, { ...query, limit: 1000, cursor }, signal);
+    items.push(...page[member]);
     cursor = page.next ?? "";
   } while (cursor);
+  return items;
 }

@@ -1,35 +1,62 @@
 // Finding boards, and putting their rules into words.
-import { ApiError, boardRoute, everyItem, get } from "./api.js";
+import { ApiError, boardRoute, get } from "./api.js";
 
 /** @param {string} name */
 export const isTemplate = (name) => name.endsWith(".*");
 
-/** @param {AbortSignal} signal @returns {AsyncGenerator<api.Board>} */
-export const everyBoard = (signal) => everyItem("/v1/boards", "boards", signal);
+/**
+ * Returns a page of the boards and templates whose names have a prefix.
+ * @param {{prefix?: string, limit: number, cursor?: string}} query @param {AbortSignal} signal
+ * @returns {Promise<api.Page<"boards", api.Board>>}
+ */
+export const listBoards = (query, signal) => get("/v1/boards", query, signal);
 
 /** Returns the names for a picker: the first thousand boards. @param {AbortSignal} signal */
 export async function boardNames(signal) {
-  /** @type {api.Page<"boards", api.Board>} */
-  const { boards } = await get("/v1/boards", { limit: 1000 }, signal);
+  const { boards } = await listBoards({ limit: 1000 }, signal);
   return boards.map(({ name }) => name).filter((name) => !isTemplate(name));
 }
 
+/** Looks in the list of boards, which a read key may see. @param {string} name @param {AbortSignal} signal */
+export async function listedBoard(name, signal) {
+  const { boards } = await listBoards({ prefix: name, limit: 1 }, signal);
+  return boards.find((board) => board.name === name);
+}
+
+/** Returns the longest template that a name falls under. @param {string} name @param {AbortSignal} signal */
+export async function templateOver(name, signal) {
+  const patterns = [...name.matchAll(/\.(?!\*?$)/g)].map(({ index }) => `${name.slice(0, index)}.*`);
+  const templates = await Promise.all(patterns.map((pattern) => listedBoard(pattern, signal)));
+  return templates.findLast(Boolean);
+}
+
 /**
- * Returns a board's config. A read key finds it in the list of boards, as the
- * config route is for admins.
- * @param {Visit} visit
- * @returns {Promise<api.BoardConfig>}
+ * Returns a board or a template, or the board that a template would make.
+ * @param {string} name @param {AbortSignal} signal
+ * @returns {Promise<api.Board>}
  */
-export async function boardConfig({ name, admin, signal }) {
-  if (admin) return get(boardRoute(name, "config"), {}, signal);
-  let template;
-  for await (const board of everyBoard(signal)) {
-    if (board.name === name) return board.config;
-    const matches = isTemplate(board.name) && name.startsWith(board.name.slice(0, -1));
-    if (matches && board.name.length > (template?.name.length ?? 0)) template = board;
-  }
+export async function findBoard(name, signal) {
+  const listed = await listedBoard(name, signal);
+  if (listed) return listed;
+  const template = !isTemplate(name) && (await templateOver(name, signal));
   if (!template) throw new ApiError(404, `There is no board called “${name}”.`);
-  return template.config;
+  return { ...template, name, template: template.name };
+}
+
+/** @param {string} board @param {AbortSignal} signal @returns {Promise<api.Format>} */
+export const formatOf = (board, signal) => get(boardRoute(board, "format"), {}, signal);
+
+/**
+ * Gives each item the format of its board, for lists that mix boards. The board may be gone.
+ * @template {{board?: string, score?: api.Exact}} Item
+ * @param {Item[]} items @param {AbortSignal} signal
+ * @returns {Promise<(Item & {format: api.Format})[]>}
+ */
+export async function withFormats(items, signal) {
+  const boards = new Set(items.flatMap(({ board, score }) => (board && score !== undefined ? [board] : [])));
+  const look = (/** @type {string} */ board) => formatOf(board, signal).catch(() => ({}));
+  const formats = new Map([...boards].map((board) => [board, look(board)]));
+  return Promise.all(items.map(async (item) => ({ ...item, format: (await formats.get(item.board ?? "")) ?? {} })));
 }
 
 /** @type {Record<string, string>} */

@@ -1,4 +1,5 @@
 import { digits } from "./json.js";
+import { spelled } from "./names.js";
 
 /**
  * Writes a number with every digit, in groups of three, padded to some decimals.
@@ -10,9 +11,8 @@ export function exact(number, decimals = 0) {
   return whole.replace(/\B(?=(\d{3})+$)/g, ",") + (padded && "." + padded);
 }
 
-/** Returns the most decimals that any of the scores has. @param {{score: api.Exact}[]} scored */
-export const decimalsOf = (scored) =>
-  Math.max(0, ...scored.map(({ score }) => digits(score).split(".")[1]?.length ?? 0));
+/** Writes a score as its board does. Every view uses this. @param {api.Exact} score @param {api.Format} format */
+export const scoreText = (score, format) => exact(score, format.decimals);
 
 /** @param {number} count @param {string} noun */
 export const plural = (count, noun) => `${exact(count)} ${noun}${count === 1 ? "" : "s"}`;
@@ -29,4 +29,4 @@ export const words = (name) => name.replaceAll("_", " ");
 export const periodName = (id) => (id === "all" ? "All time" : id);
 
 /** Writes a segment, such as country:USA, for reading. @param {string} segment */
-export const segmentName = (segment) => segment.replace(":", ": ");
+export const segmentName = (segment) => spelled(segment).replace(":", ": ");

@@ -1,13 +1,18 @@
-// The address of each view, and moving between them.
+// The address of each view.
 import { url } from "./api.js";
 
+/** @param {string} name */
+const boardPath = (name) => `/console/boards/${encodeURIComponent(name)}`;
+
 export const links = {
+  /** @param {string} [filter] */
+  boards: (filter) => url("/", { filter }),
   /** @param {string} name @param {api.Query} [query] */
-  board: (name, query) => url(`/console/boards/${encodeURIComponent(name)}`, query),
+  board: (name, query) => url(boardPath(name), query),
   /** @param {string} name */
-  settings: (name) => `${links.board(name)}/settings`,
+  settings: (name) => `${boardPath(name)}/settings`,
   /** @param {string} name @param {api.Query} [query] */
-  embed: (name, query) => url(`${links.board(name)}/embed`, query),
+  embed: (name, query) => url(`${boardPath(name)}/embed`, query),
   newBoard: "/console/new-board",
   /** @param {api.Query} [query] */
   players: (query) => url("/console/players", query),
@@ -19,17 +24,6 @@ export const links = {
   health: "/console/health",
   letters: "/console/dead-letters",
   /** @param {string} id */
-  letter: (id) => `/console/dead-letters/${encodeURIComponent(id)}`,
+  letter: (id) => url(`/console/dead-letters/${encodeURIComponent(id)}`),
   audit: "/console/audit",
 };
-
-/** @param {string} address */
-export function go(address) {
-  if (address !== location.pathname + location.search) history.pushState(null, "", address);
-  refresh();
-}
-
-/** Draws the current view again, from fresh data. */
-export function refresh() {
-  dispatchEvent(new Event("scorerank:visit"));
-}

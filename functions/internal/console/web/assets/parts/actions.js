@@ -1,36 +1,47 @@
 import { get } from "../lib/api.js";
+import { withFormats } from "../lib/catalog.js";
 import { h } from "../lib/dom.js";
-import { exact } from "../lib/format.js";
+import { exact, scoreText } from "../lib/format.js";
 import { links } from "../lib/links.js";
-import { badge, empty, note, playerLink, timestamp } from "./page.js";
+import { spelled } from "../lib/names.js";
+import { badge, empty, eventName, isolated, note, playerLink, timestamp } from "./page.js";
 import { pagedTable } from "./tables.js";
 
+/** @typedef {api.Action & {format: api.Format}} Row */
+
+/** @type {Column<Row>[]} */
+const columns = [
+  { title: "Action", cell: ({ action }) => h("strong", { class: "verb" }, action) },
+  {
+    title: "Player",
+    cell: ({ player, board }) => (player ? playerLink({ player }, board) : h("span", { class: "muted" }, "Erased")),
+  },
+  { title: "Board", cell: ({ board }) => board && h("a", { href: links.board(board) }, board) },
+  { title: "Details", cell: details },
+  { title: "Time", cell: ({ time }) => timestamp(time) },
+  { title: "Records", class: "number", cell: ({ records }) => exact(records) },
+  { title: "State", cell: ({ done, unknown }) => badge(unknown ? "no such player" : done ? "done" : "running") },
+];
+
 /** Lists the audit log: everyone's, or one player's. @param {AbortSignal} signal @param {string} [player] */
-export function auditLog(signal, player) {
-  /** @type {Column<api.Action>[]} */
-  const columns = [
-    { title: "Action", cell: ({ action }) => h("strong", { class: "verb" }, action) },
-    {
-      title: "Player",
-      cell: ({ player, board }) => (player ? playerLink({ player }, board) : h("span", { class: "muted" }, "Erased")),
-    },
-    { title: "Board", cell: ({ board }) => board && h("a", { href: links.board(board) }, board) },
-    { title: "Event", cell: ({ source, event }) => event && eventName(event, source) },
-    { title: "Time", cell: ({ time }) => timestamp(time) },
-    { title: "Records", class: "number", cell: ({ records }) => exact(records) },
-    { title: "State", cell: ({ done }) => badge(done ? "done" : "running") },
-  ];
-  return pagedTable(
-    columns.filter(({ title }) => !player || title !== "Player"),
-    async (cursor) => {
+export const auditLog = (signal, player) =>
+  pagedTable({
+    name: "actions",
+    columns: columns.filter(({ title }) => !player || title !== "Player"),
+    async load(cursor) {
       /** @type {api.Page<"actions", api.Action>} */
       const page = await get("/v1/actions", { player, cursor }, signal);
-      return [page.actions, page.next];
+      return [await withFormats(page.actions, signal), page.next];
     },
-    empty("No moderation yet", note("Each void, remove, rename, ban, unban and erase is recorded here.")),
-  );
+    nothing: empty("No moderation yet", note("Each void, remove, rename, ban, unban and erase is recorded here.")),
+  });
+
+/** @param {Row} action */
+function details({ old_name, name, score, format, event, source }) {
+  if (old_name || name) return h("span", { class: "renaming" }, shownName(old_name), " → ", shownName(name));
+  const voided = score !== undefined && h("span", { class: "score" }, scoreText(score, format));
+  return event && h("div", {}, voided, eventName(event, source));
 }
 
-/** @param {string} id @param {string} [source] */
-export const eventName = (id, source) =>
-  h("span", { class: "event" }, h("bdi", {}, id), h("bdi", { class: "id" }, source));
+/** A moderator needs to see what was wrong with a name. @param {string} [name] */
+const shownName = (name) => (name ? isolated(spelled(name)) : h("span", { class: "muted" }, "no name"));

@@ -1,6 +1,8 @@
-// A search form made from a collection's schema.
+// A search form made from a collection's schema. What the reader leaves alone is asked again exactly as it came.
 import { h } from "../lib/dom.js";
-import { input, select } from "./forms.js";
+import { readList, readMoment, readNumber, writeList } from "../lib/typing.js";
+import { check, input, select, withCalendar } from "./controls.js";
+import { reader } from "./forms.js";
 
 /** @type {Record<string, string>} */
 export const operatorNames = {
@@ -19,6 +21,7 @@ export const operatorNames = {
 };
 
 /** @typedef {{element: HTMLElement, read: () => string[][]}} Filter `read` returns query parameters. */
+/** @typedef {{operator: string, pairs: string[][]}} Condition `pairs` are the parameters that it came from. */
 
 /**
  * Returns a filter for each field and flag, filled in from a query.
@@ -27,27 +30,40 @@ export const operatorNames = {
  * @returns {Filter[]}
  */
 export function filtersOf({ fields = {}, flags = {} }, query) {
+  /** The parameters that no filter has taken yet. */
+  const rest = new Set([...query].filter(([key]) => key !== "sort" && key !== "cursor"));
   /** @type {[string, api.Field][]} */
   const all = [
     ...Object.entries(fields),
     ...Object.keys(flags).map((name) => /** @type {[string, api.Field]} */ ([name, { type: "boolean" }])),
   ];
-  return all
+  const filters = all
     .filter(([, field]) => operatorsOf(field).length > 0)
     .map(([name, field], at) => {
-      const rows = conditionsOf(name, field, query).map(([operator, value], i) =>
-        condition(`filter-${at}-${i}`, name, field, operator, value),
+      const given = takeConditions(name, field, rest);
+      return group(
+        name,
+        withBlanks(field, given).map((each, i) => condition(`filter-${at}-${i}`, name, field, each)),
       );
-      return {
-        element: h(
-          "fieldset",
-          { class: "filter" },
-          h("legend", {}, name),
-          rows.map(({ element }) => element),
-        ),
-        read: () => rows.flatMap(({ read }) => read()),
-      };
     });
+  return rest.size > 0 ? [...filters, group("Also in this search", [...rest].map(kept))] : filters;
+}
+
+/** @param {string} title @param {Filter[]} rows @returns {Filter} */
+const group = (title, rows) => ({
+  element: h(
+    "fieldset",
+    { class: "filter" },
+    h("legend", {}, title),
+    rows.map(({ element }) => element),
+  ),
+  read: () => rows.flatMap(({ read }) => read()),
+});
+
+/** Shows a parameter that the form has no control for. @param {string[]} pair @returns {Filter} */
+function kept(pair) {
+  const box = input({ type: "checkbox", checked: true });
+  return { element: check(pair.join(" = "), box), read: () => (box.checked ? [pair] : []) };
 }
 
 /** @param {api.Field} field */
@@ -61,66 +77,70 @@ function operatorsOf(field) {
 }
 
 /**
- * Returns the query's operators and values for a field, and blank ones to fill in.
- * @param {string} name @param {api.Field} field @param {URLSearchParams} query
+ * Takes a field's conditions out of the parameters. A bare name means eq, and the repeats of in are one condition.
+ * @param {string} name @param {api.Field} field @param {Set<string[]>} rest
+ * @returns {Condition[]}
  */
-function conditionsOf(name, field, query) {
-  const operators = operatorsOf(field);
-  const given = operators.flatMap((operator) => {
-    const values = query.getAll(`${name}.${operator}`);
-    return operator === "in" && values.length > 0
-      ? [[operator, values.join(", ")]]
-      : values.map((value) => [operator, value]);
+function takeConditions(name, field, rest) {
+  return operatorsOf(field).flatMap((operator) => {
+    const keys = [`${name}.${operator}`, operator === "eq" && name];
+    const pairs = [...rest].filter(([key, value]) => keys.includes(key) && (value || operator === "in"));
+    for (const pair of pairs) rest.delete(pair);
+    if (operator === "in") return pairs.length > 0 ? [{ operator, pairs }] : [];
+    return pairs.map((pair) => ({ operator, pairs: [pair] }));
   });
-  if (!isRange(field)) return given.length > 0 ? given : [[operators[0], ""]];
-  if (given.length > 1) return given;
-  if (given[0]?.[0].startsWith("lt")) return [["gte", ""], ...given];
-  return [given[0] ?? ["gte", ""], ["lte", ""]];
 }
 
+/** Adds blank conditions to fill in: one, or both ends of a range. @param {api.Field} field @param {Condition[]} given */
+function withBlanks(field, given) {
+  const blank = (/** @type {string} */ operator) => ({ operator, pairs: [] });
+  if (!isRange(field)) return given.length > 0 ? given : [blank(operatorsOf(field)[0])];
+  if (given.length > 1) return given;
+  if (given[0]?.operator.startsWith("lt")) return [blank("gte"), ...given];
+  return [given[0] ?? blank("gte"), blank("lte")];
+}
+
+/** @type {Record<string, (text: string) => string>} */
+const valueReaders = { number: readNumber, time: (text) => readMoment(text, "UTC") };
+
+const truths = [
+  ["", "anything"],
+  ["true", "true"],
+  ["false", "false"],
+];
+
 /**
- * @param {string} id @param {string} name @param {api.Field} field @param {string} operator @param {string} value
+ * @param {string} id @param {string} name @param {api.Field} field @param {Condition} given
  * @returns {Filter}
  */
-function condition(id, name, field, operator, value) {
-  const how = select(
-    { "aria-label": `How to match ${name}` },
-    operatorsOf(field).map((key) => [key, operatorNames[key]]),
-    operator,
-  );
+function condition(id, name, field, { operator, pairs }) {
+  const values = pairs.map(([, value]) => value);
+  const value = operator === "in" ? writeList(values) : values[0];
+  const operators = operatorsOf(field).map((key) => [key, operatorNames[key]]);
+  const how = select({ "aria-label": `How to match ${name}` }, operators, operator);
   const attributes = { id, name, "aria-label": name };
-  const what =
-    field.type === "boolean"
-      ? select(
-          attributes,
-          [
-            ["", "anything"],
-            ["true", "true"],
-            ["false", "false"],
-          ],
-          value,
-        )
-      : input({ ...attributes, value, list: field.values && `${id}-values` });
+  const text = input({ ...attributes, value, list: field.values && `${id}-values` });
+  const what = field.type === "boolean" ? select(attributes, truths, value) : text;
   const hint = () =>
-    what.setAttribute("placeholder", how.value === "in" ? "a, b, c" : field.type === "time" ? "2026-12-25" : "");
+    void (text.placeholder = how.value === "in" ? 'a, b, "c, d"' : field.type === "time" ? "In UTC" : "");
   how.addEventListener("change", hint);
   hint();
+
+  const untouched = what.value;
+  const read = reader(what, (typed) => {
+    if (typed === untouched && how.value === operator) return pairs;
+    const parts = how.value === "in" ? readList(typed) : [typed.trim()].filter(Boolean);
+    return parts.map((part) => [`${name}.${how.value}`, valueReaders[field.type]?.(part) ?? part]);
+  });
+  const usual =
+    field.values &&
+    h(
+      "datalist",
+      { id: `${id}-values` },
+      field.values.map((value) => h("option", { value })),
+    );
   return {
-    element: h(
-      "div",
-      { class: "condition" },
-      how,
-      what,
-      field.values &&
-        h(
-          "datalist",
-          { id: `${id}-values` },
-          field.values.map((value) => h("option", { value })),
-        ),
-    ),
-    read: () =>
-      (how.value === "in" ? what.value.split(",").map((part) => part.trim()) : [what.value])
-        .filter(Boolean)
-        .map((part) => [`${name}.${how.value}`, part]),
+    element: h("div", { class: "condition" }, how, field.type === "time" ? withCalendar(text) : what, usual),
+    read,
   };
 }

@@ -1,29 +1,63 @@
+// Forms that check their fields, and say what is wrong beside the field that it is about.
+import { hasStatus, messageOf } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { problem } from "./page.js";
+import { alarm } from "./toast.js";
 
-/** @param {string} label @param {HTMLElement} control @param {Child} [hint] */
-export const field = (label, control, hint) =>
-  h("label", { class: "field" }, h("span", {}, label), control, hint && h("small", {}, hint));
+/** @typedef {[control: HTMLElement, message: string]} Fault */
 
-/** @param {string} label @param {HTMLInputElement} box */
-export const check = (label, box) => h("label", { class: "check" }, box, label);
+/** Thrown by a submission that knows which fields are at fault. */
+export class Faults extends Error {
+  /** @param {Fault[]} faults */
+  constructor(faults) {
+    super(faults.map(([, message]) => message).join(" "));
+    this.faults = faults;
+  }
+}
 
-/** @param {import("../lib/dom.js").Attributes} attributes */
-export const input = (attributes) =>
-  h("input", { autocomplete: "off", autocapitalize: "off", spellcheck: "false", ...attributes });
+/** @type {WeakMap<Element, () => unknown>} */
+const readers = new WeakMap();
 
 /**
- * @param {import("../lib/dom.js").Attributes} attributes
- * @param {string[][]} choices Pairs of a value and its label.
- * @param {string | null} [chosen] Added to the choices if they lack it, as a link may name any.
+ * Returns a function that reads a control. Its form is not submitted while that throws.
+ * @template T
+ * @param {HTMLInputElement | HTMLSelectElement} control
+ * @param {(text: string) => T} parse
  */
-export function select(attributes, choices, chosen) {
-  const all = !chosen || choices.some(([value]) => value === chosen) ? choices : [[chosen, chosen], ...choices];
-  return h(
-    "select",
-    attributes,
-    all.map(([value, label]) => h("option", { value, selected: value === chosen }, label)),
-  );
+export function reader(control, parse) {
+  const read = () => parse(control.value);
+  readers.set(control, read);
+  return read;
+}
+
+/** @param {Element} control @returns {Fault[]} */
+function faultsOf(control) {
+  if (!(control instanceof HTMLInputElement) || control.matches(":disabled")) return [];
+  if (control.validity.valueMissing) return [[control, "Fill this in."]];
+  try {
+    readers.get(control)?.();
+  } catch (error) {
+    return [[control, messageOf(error)]];
+  }
+  return control.validity.valid ? [] : [[control, control.validationMessage]];
+}
+
+/** Shows a fault under its field, until that is edited. @param {HTMLElement} control @param {string} message */
+export function blame(control, message) {
+  const fault = h("small", { class: "fault", role: "alert" }, message);
+  control.closest(".field, fieldset, form")?.append(fault);
+  control.ariaInvalid = "true";
+  const withdraw = () => {
+    fault.remove();
+    control.ariaInvalid = null;
+  };
+  control.addEventListener("input", withdraw, { once: true });
+}
+
+/** @param {HTMLElement} within */
+export function clearFaults(within) {
+  for (const fault of within.querySelectorAll(".fault")) fault.remove();
+  for (const control of within.querySelectorAll("[aria-invalid]")) control.ariaInvalid = null;
 }
 
 /**
@@ -34,60 +68,34 @@ export function select(attributes, choices, chosen) {
  */
 export function form(className, submit, ...children) {
   const outcome = h("div", { class: "outcome" });
-  const element = h("form", { class: className }, children, outcome);
+  const element = h("form", { class: className, novalidate: true }, children, outcome);
+
+  /** @param {unknown} error */
+  function explain(error) {
+    // The reader has moved on by choice, or has been asked to sign in.
+    if (hasStatus(error, 401) || (error instanceof DOMException && error.name === "AbortError")) return;
+    if (!element.checkVisibility()) return alarm(`${element.dataset.failure ?? "That failed."} ${messageOf(error)}`);
+    if (!(error instanceof Faults)) return fill(outcome, problem(error)).scrollIntoView({ block: "nearest" });
+    for (const [control, message] of error.faults) blame(control, message);
+    error.faults[0][0].focus({ preventScroll: true });
+    error.faults[0][0].scrollIntoView({ block: "center" });
+  }
+
   element.addEventListener("submit", async (event) => {
     event.preventDefault();
     if (element.ariaBusy) return;
     element.ariaBusy = "true";
     fill(outcome);
+    clearFaults(element);
     try {
+      const faults = [...element.elements].flatMap(faultsOf);
+      if (faults.length > 0) throw new Faults(faults);
       await submit();
     } catch (error) {
-      fill(outcome, problem(error)).scrollIntoView({ block: "nearest" });
+      explain(error);
     } finally {
       element.ariaBusy = null;
     }
   });
   return element;
-}
-
-/**
- * Asks before doing something. The dialog stays open if that fails.
- * @param {{title: string, body: Child, verb: string, danger?: boolean, type?: string}} question
- *   With `type`, the user must type that text first.
- * @param {(report: (progress: string) => void, closed: AbortSignal) => Promise<void>} act
- */
-export function confirm({ title, body, verb, danger, type }, act) {
-  const progress = h("p", { class: "muted", role: "status" });
-  const typed = input({ name: "confirmation", required: true });
-  const closed = new AbortController();
-  const submit = async () => {
-    if (type && typed.value !== type) throw new Error(`Type “${type}” to confirm.`);
-    await act((text) => fill(progress, text), closed.signal);
-    dialog.close();
-  };
-  const dialog = h(
-    "dialog",
-    { "aria-labelledby": "question" },
-    form(
-      "stack",
-      submit,
-      h("h2", { id: "question" }, title),
-      body,
-      type && field(`Type “${type}” to confirm`, typed),
-      progress,
-      h(
-        "div",
-        { class: "actions end" },
-        h("button", { type: "button", onclick: () => dialog.close() }, "Cancel"),
-        h("button", { type: "submit", class: danger ? "primary danger" : "primary" }, verb),
-      ),
-    ),
-  );
-  dialog.addEventListener("close", () => {
-    closed.abort();
-    dialog.remove();
-  });
-  document.body.append(dialog);
-  dialog.showModal();
 }

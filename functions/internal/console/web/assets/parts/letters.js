@@ -1,39 +1,64 @@
-import { post, request } from "../lib/api.js";
-import { h } from "../lib/dom.js";
+import { ifMissing, post, request, url } from "../lib/api.js";
+import { fill, h } from "../lib/dom.js";
 import { words } from "../lib/format.js";
-import { confirm, form } from "./forms.js";
-import { toast } from "./page.js";
+import { confirmThen } from "./dialog.js";
+import { form } from "./forms.js";
 
 /** @param {string} id */
-export const letterRoute = (id) => `/v1/dead-letters/${encodeURIComponent(id)}`;
+export const letterRoute = (id) => url(`/v1/dead-letters/${encodeURIComponent(id)}`);
 
-/** Returns the buttons that retry and discard a letter. @param {api.Letter} letter @param {() => void} onGone */
-export function letterButtons({ id }, onGone) {
-  async function retry() {
-    /** @type {api.Result} */
-    const { outcome, reason } = await post(`${letterRoute(id)}/retry`);
-    if (outcome === "rejected") throw new Error(`Still rejected: ${reason}`);
-    toast(`Retried. Outcome: ${words(outcome)}.`);
-    onGone();
+/** @type {Record<string, string>} What a retry came to. Other outcomes speak for themselves. */
+const fates = {
+  not_better: "applied, but no better",
+  duplicate: "already counted",
+  late: "too late to count",
+  banned: "held by a ban",
+  erased: "dropped, as the player is erased",
+  rejected: "still rejected",
+  gone: "handled by someone else",
+};
+
+/** @param {string} outcome */
+export const fateOf = (outcome) => fates[outcome] ?? words(outcome);
+
+/** A letter that a colleague has handled has the outcome "gone". @param {string} id @returns {Promise<api.Result>} */
+export const retryLetter = async (id) =>
+  (await post(`/v1/dead-letters/${encodeURIComponent(id)}/retry`).catch(ifMissing)) ?? { outcome: "gone" };
+
+/**
+ * Returns the buttons that retry and discard a letter. What became of it takes their place,
+ * so the list holds still and no other letter slides under the pointer.
+ * @param {api.Letter} letter
+ */
+export function letterButtons({ id }) {
+  /** @param {string} fate */
+  function settle(fate, tone = "") {
+    const said = h("span", { class: `fate verb ${tone}`, role: "status", tabindex: -1 }, fate);
+    fill(element, said);
+    said.focus({ preventScroll: true });
   }
-  const discard = () =>
-    confirm(
-      {
-        title: "Discard this message?",
-        verb: "Discard",
-        danger: true,
-        body: h("p", {}, "It is deleted without being applied. This cannot be undone."),
-      },
-      async () => {
-        await request("DELETE", letterRoute(id));
-        toast("The message is discarded.");
-        onGone();
-      },
-    );
-  return form(
-    "actions end",
-    retry,
-    h("button", { type: "submit", class: "small" }, "Retry"),
-    h("button", { type: "button", class: "small danger", onclick: discard }, "Discard"),
+  async function retry() {
+    const { outcome, reason } = await retryLetter(id);
+    if (outcome === "rejected") throw new Error(`Still rejected: ${reason}`);
+    if (outcome === "late") throw new Error(`Not counted: ${reason}`);
+    settle(fateOf(outcome), outcome === "applied" ? "good" : "");
+  }
+  function discard() {
+    const body = h("p", {}, "It is deleted without being applied. This cannot be undone.");
+    confirmThen({ title: "Discard this message?", verb: "Discard", danger: true, body }, async () => {
+      const answer = await request("DELETE", letterRoute(id)).catch(ifMissing);
+      settle(answer ? "discarded" : fateOf("gone"));
+    });
+  }
+  const element = h(
+    "div",
+    {},
+    form(
+      "actions end",
+      retry,
+      h("button", { type: "submit", class: "small" }, "Retry"),
+      h("button", { type: "button", class: "small danger", onclick: discard }, "Discard"),
+    ),
   );
+  return element;
 }

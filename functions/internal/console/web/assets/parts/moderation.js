@@ -1,125 +1,124 @@
 // The questions that come before each act of moderation.
 import { get, post } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { exact, localTime, plural } from "../lib/format.js";
-import { refresh } from "../lib/links.js";
-import { sleep } from "../lib/live.js";
-import { check, confirm, field, input } from "./forms.js";
-import { facts, toast } from "./page.js";
+import { localTime, plural, scoreText } from "../lib/format.js";
+import { legible, nameOf, spelled } from "../lib/names.js";
+import { refresh } from "../lib/navigation.js";
+import { sleep } from "../lib/timing.js";
+import { check, field, input } from "./controls.js";
+import { confirmThen } from "./dialog.js";
+import { caution, facts, isolated } from "./page.js";
+import { alarm, toast } from "./toast.js";
 
-/** @param {api.Player} profile @param {AbortSignal} signal */
-export function moderation({ player, name, locked }, signal) {
-  const who = name || player;
+/**
+ * @param {api.Player} profile
+ * @param {boolean} known Whether the id has sent an event.
+ * @param {AbortSignal} signal
+ */
+export function moderation(profile, known, signal) {
+  const { player, name, locked, banned } = profile;
+  const who = () => isolated(nameOf(profile));
 
   /**
-   * Asks, acts, and follows an action that goes on in the background to its end.
+   * Asks, acts, and follows an action that goes on in the background to its end, even if the reader moves on.
    * @param {string} route
-   * @param {Parameters<typeof confirm>[0]} question
-   * @param {string} done
+   * @param {import("./dialog.js").Question} question
+   * @param {Child} done
    * @param {() => object} details
    */
   function ask(route, question, done, details = () => ({})) {
-    confirm(question, async (report) => {
+    confirmThen(question, async (report) => {
       /** @type {api.Action} */
-      let action = await post(`/v1/players/${route}`, { player, ...details() });
+      let action = await post(`/v1/players/${route}`, { body: { player, ...details() } });
       while (!action.done) {
-        report(`Working: ${plural(action.records, "record")} so far. It goes on if you close this.`);
-        await sleep(1000, signal);
-        action = await get(`/v1/actions/${encodeURIComponent(action.id)}`, {}, signal);
+        report(`Working: ${plural(action.records, "record")} so far.`);
+        await sleep(1000);
+        action = await get(`/v1/actions/${encodeURIComponent(action.id)}`);
       }
-      toast(done);
+      if (!action.unknown) toast(done);
+      else alarm("No player has the id “", isolated(spelled(player)), "”. ", withNobody[route]);
       if (!signal.aborted) refresh();
     });
   }
 
-  /** @param {string} text */
-  const p = (text) => h("p", {}, text);
+  /** @param {string} verb @param {string} effect @param {Child} [more] Follows the name in the title. */
+  const grave = (verb, effect, more) => ({
+    title: [`${verb} `, who(), more, "?"],
+    verb,
+    danger: true,
+    body: [!known && caution("No player has this id. Ids are exact, in case and spaces too."), h("p", {}, effect)],
+  });
+
   return {
     ban: () =>
       ask(
         "ban",
-        {
-          title: `Ban ${who}?`,
-          verb: "Ban",
-          danger: true,
-          body: p("They leave every table and the search. Their events are kept, so an unban restores everything."),
-        },
-        `${who} is banned.`,
+        grave("Ban", "They leave every table and the search. Their events are kept, so an unban restores everything."),
+        [who(), " is banned."],
       ),
 
     unban: () =>
       ask(
         "unban",
-        {
-          title: `Unban ${who}?`,
-          verb: "Unban",
-          body: p("They return to every table, and the events that arrived during the ban will count."),
-        },
-        `${who} is no longer banned.`,
+        { ...grave("Unban", "Their events count again, and so do those that arrived during the ban."), danger: false },
+        [who(), " is no longer banned."],
       ),
 
-    erase: () =>
-      ask(
-        "erase",
-        {
-          title: `Erase ${who}?`,
-          verb: "Erase for good",
-          danger: true,
-          type: "erase",
-          body: p("This deletes their id, name, scores and history from every board. It cannot be undone."),
-        },
-        "The player is erased.",
-      ),
+    erase() {
+      const effect = `This deletes their id, name, scores and history from every board. It cannot be undone.${banned ? " The ban stays." : ""}`;
+      ask("erase", { ...grave("Erase", effect), verb: "Erase for good", type: "erase" }, "The player is erased.");
+    },
 
     /** @param {string} board */
     remove: (board) =>
       ask(
         "remove",
-        {
-          title: `Remove ${who} from ${board}?`,
-          verb: "Remove",
-          danger: true,
-          body: p("This voids all their events on this board so far, and cannot be undone. New events will count."),
-        },
-        `${who} is removed from ${board}.`,
+        grave(
+          "Remove",
+          "This voids all their events on this board so far, and cannot be undone. New events will count.",
+          ` from ${board}`,
+        ),
+        [who(), ` is removed from ${board}.`],
         () => ({ board }),
       ),
 
-    /** @param {string} board @param {api.HistoryEvent} event */
-    void: (board, { source, id, score, time }) =>
-      ask(
-        "void",
-        {
-          title: "Void this event?",
-          verb: "Void",
-          danger: true,
-          body: [
-            facts([
-              ["Score", exact(score)],
-              ["Time", localTime(time)],
-              ["Source", source],
-              ["Id", id],
-            ]),
-            p(`Every table of ${board} will be as if it had never been sent. This cannot be undone.`),
-          ],
-        },
-        "The event is voided.",
-        () => ({ board, source, id }),
-      ),
+    /** @param {string} board @param {api.HistoryEvent} event @param {api.Format} format */
+    void(board, { source, id, score, time }, format) {
+      const body = [
+        facts([
+          ["Score", scoreText(score, format)],
+          ["Time", localTime(time)],
+          ["Source", spelled(source)],
+          ["Id", spelled(id)],
+        ]),
+        h("p", {}, `Every table of ${board} will be as if it had never been sent. This cannot be undone.`),
+      ];
+      ask("void", { title: "Void this event?", verb: "Void", danger: true, body }, "The event is voided.", () => ({
+        board,
+        source,
+        id,
+      }));
+    },
 
     rename() {
-      const newName = input({ name: "name", value: name, required: true });
+      const newName = input({ name: "name", value: legible(name) });
       const lock = input({ type: "checkbox", name: "locked", checked: locked });
-      ask(
-        "rename",
-        {
-          title: `Rename ${who}`,
-          verb: "Rename",
-          body: [field("Name", newName), check("Lock it, so that names in events are ignored", lock)],
-        },
-        "The name is saved.",
-        () => ({ name: newName.value, locked: lock.checked }),
-      );
+      const body = [
+        field("Name", newName, "Leave it blank to show their id instead."),
+        check("Lock it, so that names in events are ignored", lock),
+      ];
+      ask("rename", { title: ["Rename ", who()], verb: "Rename", body }, "The name is saved.", () => ({
+        name: newName.value.trim(),
+        locked: lock.checked,
+      }));
     },
   };
 }
+
+/** @type {Record<string, string>} What an action comes to when its id matches nobody. */
+const withNobody = {
+  ban: "Nobody has left a table. The ban will hold if that exact id ever sends a score.",
+  unban: "Nobody has returned to a table. That id is not banned.",
+  erase: "There was no player to erase.",
+  remove: "Nobody was removed.",
+};

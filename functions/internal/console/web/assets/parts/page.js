@@ -1,8 +1,10 @@
 // The pieces that every view is made of.
 import { hasStatus, messageOf } from "../lib/api.js";
-import { byId, fill, h } from "../lib/dom.js";
+import { h } from "../lib/dom.js";
 import { localTime, words } from "../lib/format.js";
-import { links, refresh } from "../lib/links.js";
+import { links } from "../lib/links.js";
+import { nameOf, spelled } from "../lib/names.js";
+import { refresh } from "../lib/navigation.js";
 
 /**
  * @param {string} title
@@ -39,6 +41,9 @@ export const empty = (title, ...advice) => h("div", { class: "empty" }, h("stron
 /** @param {Child} text */
 export const note = (text) => h("p", { class: "muted" }, text);
 
+/** Points out what the reader may not expect. @param {Child[]} text */
+export const caution = (...text) => h("p", { class: "caution" }, text);
+
 /** @param {string} text */
 export const listing = (text) => h("pre", { tabindex: 0 }, text);
 
@@ -71,7 +76,9 @@ const tones = {
   open: "good",
   late: "warn",
   closing: "warn",
+  erased: "warn",
   running: "warn",
+  "no such player": "warn",
   banned: "bad",
   voided: "bad",
   rejected: "bad",
@@ -84,20 +91,28 @@ export const badge = (state) => h("span", { class: `badge ${tones[state] ?? ""}`
 export const timestamp = (time) => h("time", { datetime: time, title: time }, localTime(time));
 
 /** Links to a player, and shows the id too, as names are not unique. @param {api.Player} player @param {string} [board] */
-export function playerLink({ player, name }, board) {
+export function playerLink(player, board) {
+  const [name, id] = [nameOf(player), spelled(player.player)];
   return h(
     "span",
     { class: "player" },
-    h("a", { href: links.player(player, board) }, h("bdi", {}, name || player)),
-    name && name !== player && h("bdi", { class: "id" }, player),
+    h("a", { href: links.player(player.player, board) }, h("bdi", {}, name)),
+    name !== id && h("bdi", { class: "id" }, id),
   );
 }
+
+/** Sets a name apart within a sentence, whichever way it is written. @param {string} text */
+export const isolated = (text) => h("bdi", {}, text);
+
+/** @param {string} id @param {string} [source] */
+export const eventName = (id, source = "") =>
+  h("span", { class: "event" }, isolated(spelled(id)), h("bdi", { class: "id" }, spelled(source)));
 
 /** Shows JSON on one line, and in full when opened. @param {api.Json | undefined} value @param {string} [summary] */
 export function disclosure(value, summary = JSON.stringify(value)) {
   return (
     value !== undefined &&
-    h("details", { class: "json" }, h("summary", {}, summary), listing(JSON.stringify(value, null, 2)))
+    h("details", { class: "json" }, h("summary", { title: summary }, summary), listing(JSON.stringify(value, null, 2)))
   );
 }
 
@@ -108,12 +123,3 @@ export const facts = (pairs) =>
     { class: "facts" },
     pairs.map(([term, value]) => value && h("div", {}, h("dt", {}, term), h("dd", {}, value))),
   );
-
-let toastTimer = 0;
-
-/** Confirms briefly that something was done. @param {string} message */
-export function toast(message) {
-  fill(byId("toast"), h("p", {}, message));
-  clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => fill(byId("toast")), 6000);
-}

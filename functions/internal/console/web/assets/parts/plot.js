@@ -1,5 +1,5 @@
 import { fill, h, svg } from "../lib/dom.js";
-import { exact } from "../lib/format.js";
+import { exact, scoreText } from "../lib/format.js";
 import { digits } from "../lib/json.js";
 import { facts } from "./page.js";
 
@@ -8,10 +8,10 @@ const [width, height, top, right, bottom] = [340, 230, 24, 326, 190];
 /**
  * Plots score against position. The pointer or the arrow keys pick a point.
  * @param {api.Distribution} distribution It has two points or more.
- * @param {number} decimals
+ * @param {api.Format} format
  * @param {(position: number) => void} open Called on a click, or Enter.
  */
-export function plot({ points, total }, decimals, open) {
+export function plot({ points, total }, format, open) {
   // Doubles are close enough to draw with. Every score that is written out is exact.
   const scores = points.map(({ score }) => Number(digits(score)));
   const ticks = roundTicks(Math.min(...scores), Math.max(...scores));
@@ -59,7 +59,7 @@ export function plot({ points, total }, decimals, open) {
     const { position, score } = points[picked];
     marker.setAttribute("cx", String(x(position)));
     marker.setAttribute("cy", String(y(scores[picked])));
-    fill(readout, `Position ${exact(position)} has `, h("strong", {}, exact(score, decimals)));
+    fill(readout, `Position ${exact(position)} has `, h("strong", {}, scoreText(score, format)));
     chart.ariaValueNow = String(position);
     chart.ariaValueText = readout.textContent;
   }
@@ -82,7 +82,7 @@ export function plot({ points, total }, decimals, open) {
   });
   pick(0);
 
-  const at = (/** @type {number} */ share) => exact(points[Math.floor(share * (points.length - 1))].score, decimals);
+  const at = (/** @type {number} */ share) => scoreText(points[Math.floor(share * (points.length - 1))].score, format);
   return h(
     "figure",
     { class: "plot" },

@@ -1,32 +1,60 @@
 import { post, url } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { plural } from "../lib/format.js";
-import { check, form, input } from "./forms.js";
+import { check, input } from "./controls.js";
+import { form } from "./forms.js";
 import { card, note } from "./page.js";
 
-/** Runs a recount part by part, and lists what it finds. @param {AbortSignal} signal */
+/** One part reads a bounded share of the store, but that may be far away. */
+const partPatience = 120_000;
+
+/** Runs a recount part by part, and lists what it finds. One that is cut short can go on. @param {AbortSignal} signal */
 export function recount(signal) {
   const repair = input({ type: "checkbox", name: "repair" });
   const [progress, findings] = [h("p", { role: "status" }), h("ul")];
+  const start = h("button", { id: "recount" }, "Run a recount");
+  const stop = h("button", { type: "button", hidden: true, onclick: () => running.abort() }, "Stop");
+  let running = new AbortController();
+  let [cursor, checked] = ["", 0];
+
+  async function checkPart() {
+    fill(progress, `Checking: ${plural(checked, "record")} so far…`);
+    /** @type {api.Verification} */
+    const part = await post(url("/v1/verify", { cursor, repair: String(repair.checked) }), {
+      signal: AbortSignal.any([signal, running.signal]),
+      wait: partPatience,
+    });
+    findings.append(
+      ...part.faults.map(({ where, problem, repaired }) =>
+        h("li", {}, `${where}: ${problem}${repaired ? " (repaired)" : ""}`),
+      ),
+    );
+    checked += part.checked;
+    cursor = part.next ?? "";
+  }
 
   async function run() {
-    const repairing = String(repair.checked);
-    let [cursor, checked] = ["", 0];
-    fill(findings);
-    do {
-      fill(progress, `Checking: ${plural(checked, "record")} so far…`);
-      /** @type {api.Verification} */
-      const part = await post(url("/v1/verify", { cursor, repair: repairing }), undefined, signal);
-      findings.append(
-        ...part.faults.map(({ where, problem, repaired }) =>
-          h("li", {}, `${where}: ${problem}${repaired ? " (repaired)" : ""}`),
-        ),
+    if (!cursor) {
+      checked = 0;
+      fill(findings);
+    }
+    running = new AbortController();
+    [stop.hidden, repair.disabled] = [false, true];
+    try {
+      do await checkPart();
+      while (cursor);
+      const faults = findings.childElementCount;
+      fill(
+        progress,
+        `Checked ${plural(checked, "record")}: ${faults ? plural(faults, "fault") : "everything agrees"}.`,
       );
-      checked += part.checked;
-      cursor = part.next ?? "";
-    } while (cursor);
-    const faults = findings.childElementCount;
-    fill(progress, `Checked ${plural(checked, "record")}: ${faults ? plural(faults, "fault") : "everything agrees"}.`);
+    } catch (error) {
+      fill(progress, `Stopped after ${plural(checked, "record")}. The rest is not checked.`);
+      throw error;
+    } finally {
+      [stop.hidden, repair.disabled] = [true, false];
+      fill(start, cursor ? "Go on with the recount" : "Run a recount");
+    }
   }
 
   return card(
@@ -35,12 +63,7 @@ export function recount(signal) {
       "stack body",
       run,
       note("Checks every count and index against the records. It reads the whole store, which Datastore bills."),
-      h(
-        "div",
-        { class: "actions" },
-        h("button", { id: "recount" }, "Run a recount"),
-        check("Repair what is wrong", repair),
-      ),
+      h("div", { class: "actions" }, start, stop, check("Repair what is wrong", repair)),
       progress,
       findings,
     ),

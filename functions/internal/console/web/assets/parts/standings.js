@@ -1,10 +1,15 @@
 // One page of a table, kept live, and the controls that move through it.
-import { boardRoute, get, hasStatus, messageOf } from "../lib/api.js";
+import { boardRoute, get } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
-import { exact, plural } from "../lib/format.js";
-import { go, links } from "../lib/links.js";
-import { poll, watch } from "../lib/live.js";
-import { form, input } from "./forms.js";
+import { exact, plural, scoreText } from "../lib/format.js";
+import { links } from "../lib/links.js";
+import { go } from "../lib/navigation.js";
+import { poll } from "../lib/timing.js";
+import { readWhole } from "../lib/typing.js";
+import { watch } from "../lib/watch.js";
+import { input } from "./controls.js";
+import { form, reader } from "./forms.js";
+import { liveControls } from "./live.js";
 import { card, disclosure, empty, listing, note, playerLink, timestamp } from "./page.js";
 import { liveRows } from "./rows.js";
 import { row, table } from "./tables.js";
@@ -43,17 +48,18 @@ export async function standings({ name, query, signal }, config, chosen, onPage)
   );
   const position = input({
     id: "position",
-    type: "number",
-    min: 1,
+    inputmode: "numeric",
     required: true,
     placeholder: "Position",
     "aria-label": "Position",
   });
+  let last = 1;
+  const readPosition = reader(position, (text) => readWhole(text, 1, last));
   const pager = h(
     "nav",
     { class: "pager", "aria-label": "Pages" },
     range,
-    form("inline", () => go(link({ from: position.valueAsNumber })), position, h("button", { id: "jump" }, "Go")),
+    form("inline", () => go(link({ from: readPosition() })), position, h("button", { id: "jump" }, "Go")),
     h("div", { class: "actions" }, steps),
   );
 
@@ -64,7 +70,7 @@ export async function standings({ name, query, signal }, config, chosen, onPage)
     frame.hidden = entries.length === 0;
 
     pager.hidden = total === 0;
-    position.max = String(total);
+    last = total;
     fill(
       nothing,
       frame.hidden &&
@@ -78,8 +84,8 @@ export async function standings({ name, query, signal }, config, chosen, onPage)
     );
     const before = placed ? from > 1 && link({ from: Math.max(1, from - pageSize) }) : prev && link({ cursor: prev });
     const after = placed ? from + pageSize <= total && link({ from: from + pageSize }) : next && link({ cursor: next });
-    const last = link({ from: total - ((total - 1) % pageSize) });
-    const targets = [before && link({}), before, after, (after || frame.hidden) && last];
+    const end = link({ from: total - ((total - 1) % pageSize) });
+    const targets = [before && link({}), before, after, (after || frame.hidden) && end];
     targets.forEach((href, i) => {
       if (href) steps[i].setAttribute("href", href);
       else steps[i].removeAttribute("href");
@@ -89,7 +95,7 @@ export async function standings({ name, query, signal }, config, chosen, onPage)
   }
 
   show(await load());
-  const controls = liveControls(signal, (running, onLive, onError) => {
+  const controls = liveControls(signal, frame, (running, onLive, onError) => {
     const update = (/** @type {api.EntryPage} */ page) => {
       show(page);
       onLive();
@@ -108,43 +114,10 @@ function columnsOf(board, config) {
   return [
     { title: "Rank", class: "rank", cell: (entry) => h("span", {}, exact(entry.rank)) },
     { title: "Player", class: "wide", cell: (entry) => [playerLink(entry, board), disclosure(entry.metadata)] },
-    { title: "Score", class: "number score", cell: (entry) => exact(entry.score, config.decimals) },
+    { title: "Score", class: "number score", cell: (entry) => scoreText(entry.score, config) },
     ...(config.tiebreak === "none" ? [] : tiebreak),
     { title: "Achieved", class: "optional", cell: (entry) => timestamp(entry.time) },
   ];
-}
-
-/**
- * Shows whether updates arrive, with a button that holds the rows still.
- * @param {AbortSignal} signal
- * @param {(running: AbortSignal, onLive: () => void, onError: (error: unknown) => void) => void} follow
- */
-function liveControls(signal, follow) {
-  const state = h("span", { id: "live", role: "status" });
-  const toggle = h("button", { id: "pause", class: "small", onclick: () => (pause.signal.aborted ? start() : stop()) });
-  let pause = new AbortController();
-  /** @param {string} text @param {string} tone */
-  function say(text, tone, detail = "") {
-    if (state.textContent !== text)
-      Object.assign(state, { textContent: text, className: `pulse ${tone}`, title: detail });
-  }
-  function start() {
-    pause = new AbortController();
-    fill(toggle, "Pause");
-    say("Live", "good");
-    follow(
-      AbortSignal.any([signal, pause.signal]),
-      () => say("Live", "good"),
-      (error) => say(hasStatus(error, 401, 403, 404) ? messageOf(error) : "Reconnecting…", "warn", messageOf(error)),
-    );
-  }
-  function stop() {
-    pause.abort();
-    fill(toggle, "Resume");
-    say("Paused", "");
-  }
-  start();
-  return [state, toggle];
 }
 
 /** @param {string} board A name holds nothing that a shell would read within quotes. */

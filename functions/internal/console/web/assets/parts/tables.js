@@ -1,4 +1,5 @@
 import { fill, h } from "../lib/dom.js";
+import { keepPlace, place } from "../lib/navigation.js";
 import { form } from "./forms.js";
 import { empty, note } from "./page.js";
 
@@ -28,19 +29,21 @@ export const row = (columns, item) =>
   );
 
 /**
- * Shows a list's first page, with a button that adds the next.
+ * Shows a list's first page, with a button that adds the next. Drawn again, as after an action or Back,
+ * it opens as far as it had been.
  * @template Item
  * @param {object} list
+ * @param {string} list.name Tells it from the view's other lists.
  * @param {(cursor: string) => Promise<[items: Item[], next: string | undefined]>} list.load
  * @param {(item: Item) => HTMLElement} list.render
  * @param {HTMLElement} list.into Takes the rendered items.
  * @param {HTMLElement} [list.frame] Holds `into`.
  * @param {Child} list.nothing
  */
-export async function paged({ load, render, into, frame = into, nothing }) {
+export async function paged({ name, load, render, into, frame = into, nothing }) {
   const [content, footer] = [h("div"), h("div")];
   const more = h("button", { type: "submit" });
-  let cursor = "";
+  let [cursor, pages] = ["", 0];
 
   async function addPage() {
     const before = into.childElementCount;
@@ -51,6 +54,7 @@ export async function paged({ load, render, into, frame = into, nothing }) {
       cursor = next;
       if (items.length > 0 || !cursor) break;
     }
+    pages++;
     const found = into.childElementCount > 0;
     if (before === 0)
       fill(content, found ? frame : cursor ? empty("Nothing so far", note("There is more to search.")) : nothing);
@@ -63,19 +67,40 @@ export async function paged({ load, render, into, frame = into, nothing }) {
     if (!cursor) footer.remove();
   }
 
-  const list = h("div", {}, content, fill(footer, form("more", addPage, more)));
-  await addPage();
+  async function showMore() {
+    await addPage();
+    keepPlace({ pages: { ...place().pages, [name]: pages } });
+  }
+
+  const opened = place().pages?.[name] ?? 1;
+  const list = h("div", {}, content, fill(footer, form("more", showMore, more)));
+  do await addPage();
+  while (cursor && pages < opened);
   return list;
 }
 
 /**
  * @template Row
- * @param {Column<Row>[]} columns
- * @param {(cursor: string) => Promise<[items: Row[], next: string | undefined]>} load
- * @param {Child} nothing
- * @param {string} [className]
+ * @param {object} list
+ * @param {string} list.name
+ * @param {Column<Row>[]} list.columns
+ * @param {(cursor: string) => Promise<[items: Row[], next: string | undefined]>} list.load
+ * @param {Child} [list.nothing]
+ * @param {string} [list.className]
  */
-export function pagedTable(columns, load, nothing, className) {
+export function pagedTable({ name, columns, load, nothing, className }) {
   const into = h("tbody");
-  return paged({ load, render: (item) => row(columns, item), into, frame: table(columns, into, className), nothing });
+  const render = (/** @type {Row} */ item) => row(columns, item);
+  return paged({ name, load, render, into, frame: table(columns, into, className), nothing });
+}
+
+/**
+ * Cuts a page from a list that is already here.
+ * @template Item
+ * @param {Item[]} items @param {string} cursor @param {number} size
+ * @returns {[items: Item[], next: string | undefined]}
+ */
+export function pageOf(items, cursor, size) {
+  const end = Number(cursor) + size;
+  return [items.slice(Number(cursor), end), end < items.length ? String(end) : undefined];
 }

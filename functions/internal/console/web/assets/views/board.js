@@ -1,57 +1,40 @@
-import { boardRoute, get, request, url } from "../lib/api.js";
-import { boardConfig, describe, isTemplate } from "../lib/catalog.js";
-import { fill, h } from "../lib/dom.js";
-import { localTime, periodName, segmentName } from "../lib/format.js";
-import { go, links, refresh } from "../lib/links.js";
-import { poll } from "../lib/live.js";
-import { field, form, input, select } from "../parts/forms.js";
-import { badge, card, empty, facts, heading, note, problem } from "../parts/page.js";
-import { plot } from "../parts/plot.js";
+import { boardRoute, openStream, url } from "../lib/api.js";
+import { describe, findBoard, isTemplate, listBoards } from "../lib/catalog.js";
+import { h } from "../lib/dom.js";
+import { links } from "../lib/links.js";
+import { go } from "../lib/navigation.js";
+import { field, input } from "../parts/controls.js";
+import { distribution } from "../parts/distribution.js";
+import { form } from "../parts/forms.js";
+import { empty, heading, note } from "../parts/page.js";
+import { tablePickers } from "../parts/pickers.js";
 import { standings } from "../parts/standings.js";
+import { boardTiles, tilesInPage } from "../parts/tiles.js";
 
 /** @type {View} */
 export async function boardView(visit) {
   const { name, query, admin, signal } = visit;
-  const config = await boardConfig(visit);
+  const { config, template, problem: damage } = await findBoard(name, signal);
+  if (damage) throw new Error(damage);
   const chosen = { period: query.get("period"), segment: query.get("segment") };
   const settings = h("a", { class: "button", href: links.settings(name) }, "Settings");
+  const about = [
+    describe(config),
+    template && h("span", {}, "· from ", h("a", { href: links.board(template) }, template)),
+  ];
   /** @param {Child} actions */
-  const title = (actions) => heading(name, { parent: ["Boards", "/"], about: describe(config), actions });
-  if (isTemplate(name)) return [title(settings), template(name)];
+  const title = (actions) => heading(name, { parent: ["Boards", links.boards()], about, actions });
+  if (isTemplate(name)) return [title(settings), await templateBoards(name, signal)];
 
-  /** @type {[api.Page<"periods", api.Period>, {segments: string[]}]} */
-  const [{ periods }, { segments }] = await Promise.all([
-    get(boardRoute(name, "periods"), {}, signal),
-    get(boardRoute(name, "segments"), {}, signal),
-  ]);
+  const pickers = await tablePickers(visit, config, chosen);
   const spread = distribution(visit, config, chosen);
-  const about = h("div", { class: "body" });
   let shown = "";
   const table = await standings(visit, config, chosen, ({ period, total }) => {
-    // A new day or week has begun, which the picker lacks.
-    if (shown && shown !== period) refresh();
-    shown = period;
-    fill(
-      about,
-      periodFacts(
-        period,
-        periods.find(({ id }) => id === period),
-      ),
-    );
+    pickers.showing((shown = period));
     spread.update(total);
   });
   await spread.ready();
 
-  const period = select(
-    { id: "period", onchange: () => go(links.board(name, { ...chosen, period: period.value })) },
-    periods.map(({ id, state }) => [id, state === "open" ? periodName(id) : `${id} (${state})`]),
-    shown,
-  );
-  const segment = select(
-    { id: "segment", onchange: () => go(links.board(name, { ...chosen, segment: segment.value })) },
-    [["", "Everyone"], ...segments.map((value) => [value, segmentName(value)])],
-    chosen.segment,
-  );
   const player = input({ id: "find", type: "search", required: true, placeholder: "Part of a name" });
   return [
     title([
@@ -67,81 +50,44 @@ export async function boardView(visit) {
     h(
       "div",
       { class: "toolbar" },
-      field("Period", period),
-      Boolean(config.segments?.length) && field("Segment", segment),
+      pickers.fields,
       form(
         "inline push",
-        () => go(links.players({ name: player.value, board: name, ...chosen })),
+        () => go(links.players({ name: player.value.trim(), board: name, ...chosen })),
         field("Find a player", player),
         h("button", {}, "Find"),
       ),
     ),
-    h("div", { class: "columns" }, table, h("div", { class: "stack" }, spread.element, card("Period", about))),
+    h("div", { class: "columns" }, table, h("div", { class: "stack" }, spread.element, pickers.about)),
   ];
 }
 
-/** @param {string} id @param {api.Period} [period] */
-function periodFacts(id, period) {
-  const upcoming = period?.start && Date.parse(period.start) > Date.now();
-  return facts([
-    ["Showing", periodName(id)],
-    ["State", period && badge(upcoming ? "upcoming" : period.state)],
-    ["Start", period?.start && localTime(period.start)],
-    ["End", period?.end && localTime(period.end)],
-    ["Revision", period?.state === "sealed" && String(period.revision)],
-  ]);
-}
-
-/**
- * Plots a table. The plot costs more reads than a page, so it follows at a distance.
- * @param {Visit} visit @param {api.BoardConfig} config @param {api.Table} chosen
- */
-function distribution({ name, signal }, config, chosen) {
-  const body = h("div", { class: "body" });
-  let [stale, plotted] = [false, 0];
-  const fail = (/** @type {unknown} */ error) => void fill(body, problem(error));
-  async function draw() {
-    stale = false;
-    /** @type {api.Distribution} */
-    const spread = await get(boardRoute(name, "distribution"), { ...chosen }, signal);
-    plotted = spread.total;
-    fill(
-      body,
-      plotted < 2
-        ? note("The plot appears once two players have scores.")
-        : plot(spread, config.decimals ?? 0, (from) => go(links.board(name, { ...chosen, from }))),
-    );
-  }
-  let drawn = draw().catch(fail);
-  poll(15_000, signal, async () => (stale && !body.matches(":hover, :focus-within") ? draw() : undefined), fail);
-  return {
-    element: card("Distribution", body),
-    ready: () => drawn,
-    /** @param {number} total */
-    update(total) {
-      stale = true;
-      drawn = drawn.then(() => (plotted < 2 && total >= 2 ? draw() : undefined)).catch(fail);
+/** @param {string} name @param {AbortSignal} signal */
+async function templateBoards(name, signal) {
+  const prefix = name.slice(0, -1);
+  const board = input({ required: true, value: prefix, "aria-label": "Board name" });
+  const list = await boardTiles(
+    async (cursor) => {
+      const { boards, next } = await listBoards({ prefix, limit: tilesInPage, cursor }, signal);
+      return [boards.filter((board) => board.template === name), next];
     },
-  };
-}
-
-/** @param {string} name */
-function template(name) {
-  const board = input({ required: true, value: name.slice(0, -1), "aria-label": "Board name" });
-  return h(
-    "div",
-    { class: "card" },
-    empty(
-      "This is a template",
-      note("It has no scores of its own. Each board whose name matches it takes its settings."),
-      form("inline", () => go(links.board(board.value)), board, h("button", {}, "Open board")),
-    ),
+    empty("No board follows it yet", note(`The first score for a board whose name starts with “${prefix}” makes one.`)),
+    signal,
   );
+  return [
+    h(
+      "div",
+      { class: "toolbar" },
+      note("This is a template. It has no scores of its own: these boards take its settings."),
+      form("inline push", () => go(links.board(board.value.trim())), board, h("button", {}, "Open board")),
+    ),
+    list,
+  ];
 }
 
 /** A plain link cannot carry the key, so the file is fetched first. @param {string} name @param {api.Table} chosen */
 async function download(name, chosen) {
-  const response = await request("GET", url(boardRoute(name, "export"), { ...chosen }));
+  const response = await openStream(url(boardRoute(name, "export"), { ...chosen }));
   const href = URL.createObjectURL(await response.blob());
   h("a", { href, download: `${[name, chosen.period, chosen.segment].filter(Boolean).join("-")}.jsonl` }).click();
   URL.revokeObjectURL(href);

@@ -1,9 +1,12 @@
 import { get, url } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { exact, plural } from "../lib/format.js";
-import { go, links } from "../lib/links.js";
+import { links } from "../lib/links.js";
+import { spelled } from "../lib/names.js";
+import { go } from "../lib/navigation.js";
+import { field, select } from "../parts/controls.js";
 import { filtersOf } from "../parts/filters.js";
-import { field, form, select } from "../parts/forms.js";
+import { form } from "../parts/forms.js";
 import { card, disclosure, empty, heading, listing, note, problem } from "../parts/page.js";
 import { pagedTable } from "../parts/tables.js";
 
@@ -18,24 +21,30 @@ export async function collectionView({ name, query, signal }) {
     sort.startsWith("-") ? `${sort.slice(1)}, descending` : `${sort}, ascending`,
   ]);
   const sort = select({ id: "sort" }, [["", "Any order"], ...sorts], query.get("sort"));
-  const submit = () =>
-    go(links.collection(name, new URLSearchParams([...filters.flatMap(({ read }) => read()), ["sort", sort.value]])));
+  function submit() {
+    const asked = filters.flatMap(({ read }) => read());
+    go(links.collection(name, new URLSearchParams(sort.value ? [...asked, ["sort", sort.value]] : asked)));
+  }
 
-  const results = await pagedTable(
-    columnsOf(config),
-    async (cursor) => {
+  const results = await pagedTable({
+    name: "hits",
+    columns: columnsOf(config),
+    async load(cursor) {
+      const asked = new URLSearchParams(query);
+      if (cursor) asked.set("cursor", cursor);
       /** @type {api.Page<"hits", api.Hit>} */
-      const page = await get(`${route}/search`, new URLSearchParams([...query, ["cursor", cursor]]), signal);
+      const page = await get(`${route}/search`, asked, signal);
       return [page.hits, page.next];
     },
-    total > 0
-      ? empty("No document matches", note("Every filter must match, and a document without the field matches none."))
-      : empty(
-          "No documents yet",
-          note("Send scorerank.entity.written.v1 events, or import a file:"),
-          listing(`scorerank import FILE --collection ${name} --id COLUMN`),
-        ),
-  ).catch(problem);
+    nothing:
+      total > 0
+        ? empty("No document matches", note("Every filter must match, and a document without the field matches none."))
+        : empty(
+            "No documents yet",
+            note("Send scorerank.entity.written.v1 events, or import a file:"),
+            listing(`scorerank import FILE --collection ${name} --id COLUMN`),
+          ),
+  }).catch(problem);
 
   return [
     heading(name, {
@@ -65,7 +74,11 @@ export async function collectionView({ name, query, signal }) {
           ),
         ),
       ),
-      card("Results", [results, h("p", { class: "request id" }, `GET ${url(`${route}/search`, query)}`)]),
+      h(
+        "div",
+        { class: "results" },
+        card("Results", [results, h("p", { class: "request id" }, `GET ${url(`${route}/search`, query)}`)]),
+      ),
     ),
   ];
 }
@@ -73,7 +86,7 @@ export async function collectionView({ name, query, signal }) {
 /** @param {api.Schema} schema @returns {Column<api.Hit>[]} */
 function columnsOf({ fields = {} }) {
   return [
-    { title: "Id", cell: ({ id, fields }) => disclosure(fields, id) },
+    { title: "Id", cell: ({ id, fields }) => disclosure(fields, spelled(id)) },
     ...Object.entries(fields).map(([title, { type }]) => ({
       title,
       class: type === "number" ? "number" : type === "text" ? "text" : undefined,

@@ -2,7 +2,7 @@ import { get } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { plural } from "../lib/format.js";
 import { links } from "../lib/links.js";
-import { empty, heading, listing, note } from "../parts/page.js";
+import { empty, heading, listing, note, problem } from "../parts/page.js";
 
 const example = `collections:
   guilds:
@@ -31,12 +31,12 @@ export async function collectionsView({ signal }) {
 }
 
 /** @param {api.Collection} collection */
-function tile({ name, total, config, reindex }) {
+function tile({ name, total, config, reindex, problem: damage }) {
   return h(
     "article",
     { class: "card tile" },
     h("h2", {}, h("a", { href: links.collection(name) }, name)),
-    note([plural(total, "document"), reindex?.running && " · being indexed"]),
+    damage ? problem(damage) : note([plural(total, "document"), reindex?.running && " · being indexed"]),
     h(
       "div",
       { class: "chips" },

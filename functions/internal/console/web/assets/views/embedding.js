@@ -1,63 +1,93 @@
-import { url } from "../lib/api.js";
-import { boardConfig } from "../lib/catalog.js";
+import { messageOf, url } from "../lib/api.js";
+import { findBoard } from "../lib/catalog.js";
 import { fill, h } from "../lib/dom.js";
-import { periodName, segmentName } from "../lib/format.js";
+import { periodName } from "../lib/format.js";
 import { links } from "../lib/links.js";
-import { storedKey } from "../lib/session.js";
-import { check, field, input, select } from "../parts/forms.js";
-import { card, heading, problem } from "../parts/page.js";
+import { roleOf, storedKey } from "../lib/session.js";
+import { readWhole } from "../lib/typing.js";
+import { check, field, input, select } from "../parts/controls.js";
+import { blame, clearFaults } from "../parts/forms.js";
+import { card, heading } from "../parts/page.js";
+import { segmentChoices, tablesOf } from "../parts/pickers.js";
+
+const mostRows = 100;
+
+/** @type {Record<string, [unit: string, id: RegExp]>} */
+const kinds = {
+  daily: ["day", /^\d{4}-\d\d-\d\d$/],
+  weekly: ["week", /^\d{4}-W\d\d$/],
+  monthly: ["month", /^\d{4}-\d\d$/],
+  yearly: ["year", /^\d{4}$/],
+};
+
+/** @type {Record<string, string>} Why a key of each role cannot go in an address. */
+const unfit = {
+  admin: "That is an admin key, so it is left out: anyone who saw the address could erase your boards. Use a read key.",
+  publish: "That key sends scores, so it is left out. Use a read key.",
+  none: "The server does not know that key, so it is left out.",
+};
 
 /** Builds the address of a board's read-only page. @type {View} */
-export async function embeddingView(visit) {
-  const { name, query, admin } = visit;
-  const kinds = (await boardConfig(visit)).periods ?? [];
-  const segment = query.get("segment");
+export async function embeddingView({ name, query, signal }) {
+  const { config } = await findBoard(name, signal);
+  const { periods, segments } = await tablesOf(name, config, signal);
   const title = input({ name: "title", placeholder: name });
-  const limit = input({ name: "limit", type: "number", min: 1, max: 100, value: 10 });
-  const period = select(
-    { name: "period" },
-    [
-      ["", "The board's default"],
-      ...kinds.map((kind) => [kind, kind === "all" ? periodName(kind) : `Current ${kind} period`]),
-    ],
-    query.get("period"),
-  );
-  const theme = select({ name: "theme" }, [
-    ["", "The viewer's"],
-    ["light", "Light"],
-    ["dark", "Dark"],
-  ]);
+  const limit = input({ name: "limit", inputmode: "numeric", value: 10 });
+  const period = select({ name: "period" }, periodChoices(config), moving(query.get("period"), config, periods));
+  const segment = select({ name: "segment" }, segmentChoices(segments), query.get("segment"));
+  const theme = select({ name: "theme" }, Object.entries({ "": "The viewer's", light: "Light", dark: "Dark" }));
   const transparent = input({ name: "transparent", type: "checkbox" });
   const key = input({ name: "key" });
   const address = h("textarea", { id: "address", readonly: true, rows: 2, onfocus: () => address.select() });
   const snippet = h("textarea", { readonly: true, rows: 4, onfocus: () => snippet.select() });
-  const [warning, preview] = [h("div", { class: "outcome" }), h("div", { class: "backdrop" })];
+  const preview = h("div", { class: "backdrop" });
+  const fields = h(
+    "div",
+    { class: "fields body", onchange: update },
+    field("Title", title),
+    field("Rows", limit),
+    field("Period", period),
+    Boolean(config.segments?.length) && field("Segment", segment),
+    field("Theme", theme),
+    field("Read key", key, "Not needed if reading is public. Whoever has the address can see it."),
+    check("Transparent background", transparent),
+  );
+  let rows = 10;
 
-  function update() {
-    const isAdminKey = admin && key.value !== "" && key.value.trim() === storedKey();
-    fill(warning, isAdminKey && problem("That is your admin key, so it is left out. Use a read key."));
-    const options = {
-      title: title.value,
-      limit: limit.value,
+  async function update() {
+    const typed = key.value.trim();
+    const fault = typed && (await keyFault(typed));
+    if (typed !== key.value.trim()) return;
+    clearFaults(fields);
+    if (fault) blame(key, fault);
+    try {
+      rows = readWhole(limit.value, 1, mostRows);
+    } catch (error) {
+      blame(limit, messageOf(error));
+    }
+    const asked = {
+      title: title.value.trim(),
+      limit: rows,
       period: period.value,
-      segment,
+      segment: segment.value,
       theme: theme.value,
       background: transparent.checked ? "transparent" : "",
     };
-    const fragment = key.value && !isAdminKey ? `#key=${encodeURIComponent(key.value.trim())}` : "";
-    address.value = location.origin + url(`/embed/${encodeURIComponent(name)}`, options) + fragment;
+    const fragment = typed && !fault ? `#key=${encodeURIComponent(typed)}` : "";
+    address.value = location.origin + url(`/embed/${encodeURIComponent(name)}`, asked) + fragment;
     const frame = h("iframe", {
       src: address.value,
       title: "Leaderboard",
       width: 400,
-      height: 76 + 42 * Number(limit.value || 10),
+      height: 76 + 42 * rows,
       frameborder: 0,
     });
     snippet.value = frame.outerHTML;
     fill(preview, frame);
   }
-  update();
+  await update();
 
+  const use = card("Use it", h("div", { class: "stack body" }, field("Address", address), field("HTML", snippet)));
   return [
     heading(`Embed ${name}`, {
       parent: [name, links.board(name)],
@@ -66,26 +96,38 @@ export async function embeddingView(visit) {
     h(
       "div",
       { class: "columns even" },
-      h(
-        "div",
-        { class: "stack" },
-        card(
-          "Options",
-          h(
-            "div",
-            { class: "fields body", onchange: update },
-            field("Title", title),
-            field("Rows", limit),
-            field("Period", period, segment && `Only ${segmentName(segment)}.`),
-            field("Theme", theme),
-            field("Read key", key, "Not needed if reading is public. Whoever has the address can see it."),
-            check("Transparent background", transparent),
-            warning,
-          ),
-        ),
-        card("Use it", h("div", { class: "stack body" }, field("Address", address), field("HTML", snippet))),
-      ),
+      h("div", { class: "stack" }, card("Options", fields), use),
       card("Preview", preview),
     ),
   ];
+}
+
+/** Asks the server about a key, since an admin key need not be the one that is signed in. @param {string} key */
+const keyFault = (key) =>
+  roleOf(key).then(
+    (role) => (role === "admin" && !storedKey() ? "This server needs no key, so it is left out." : unfit[role]),
+    (error) => `The key could not be checked, so it is left out. ${messageOf(error)}`,
+  );
+
+/** @param {api.BoardConfig} config */
+const periodChoices = ({ periods = [], seasons = [] }) => [
+  ["", "The board's default"],
+  ...periods.flatMap((kind) =>
+    kind in kinds
+      ? [
+          [kind, `The current ${kinds[kind][0]}`],
+          [`${kind}/previous`, `The previous ${kinds[kind][0]}`],
+        ]
+      : [[kind, periodName(kind)]],
+  ),
+  ...seasons.map(({ id }) => [id, `Season ${id}`]),
+];
+
+/**
+ * Turns the id of a current day, week, month or year into its kind, which moves on with the calendar.
+ * @param {string | null} asked @param {api.BoardConfig} config @param {api.Period[]} periods
+ */
+function moving(asked, config, periods) {
+  const isOpen = periods.some(({ id, state }) => id === asked && state === "open");
+  return (isOpen && config.periods?.find((kind) => kinds[kind]?.[1].test(asked ?? ""))) || asked;
 }

@@ -1,10 +1,10 @@
-import { get } from "../lib/api.js";
+import { messageOf, request } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
-import { exact, localTime, words } from "../lib/format.js";
+import { exact, localTime, plural, words } from "../lib/format.js";
 import { digits } from "../lib/json.js";
 import { links } from "../lib/links.js";
-import { poll } from "../lib/live.js";
-import { card, facts, heading, note, problem } from "../parts/page.js";
+import { poll } from "../lib/timing.js";
+import { card, caution, facts, heading, note, problem } from "../parts/page.js";
 import { recount } from "../parts/recount.js";
 
 /** @type {View} */
@@ -19,12 +19,24 @@ export async function healthView({ signal }) {
     h("div", { class: "body" }),
     h("div", { class: "body" }),
   ];
+  const upgrade = h("div", { class: "outcome stack" });
+  const figures = h(
+    "div",
+    { class: "stack" },
+    h(
+      "div",
+      { class: "gauges" },
+      [rate, lag, queue, tasks, letters].map(({ element }) => element),
+    ),
+    h("div", { class: "columns even" }, card("Events by outcome", outcomes), card("This instance", instance)),
+  );
+  let readAt = new Date();
   /** @type {{at: number, events: number, started: string} | undefined} */
   let last;
 
   async function read() {
     /** @type {api.Status} */
-    const status = await get("/v1/status", {}, signal);
+    const status = (await request("GET", "/v1/status", { signal, wait: 5000 })).value;
     const now = {
       at: performance.now(),
       events: Object.values(status.events).reduce((a, b) => a + b, 0),
@@ -35,12 +47,14 @@ export async function healthView({ signal }) {
       last?.started === now.started ? exact(Math.round((1000 * (now.events - last.events)) / (now.at - last.at))) : "–",
     );
     last = now;
-    const seconds = Number(digits(status.lag_seconds));
-    lag.show(seconds < 1 ? `${Math.round(seconds * 1000)} ms` : `${seconds.toFixed(1)} s`);
+    lag.show(lagText(Number(digits(status.lag_seconds))));
     queue.show(exact(status.queue_depth));
     tasks.show(exact(status.pending_maintenance));
     letters.show(exact(status.dead_letters), status.dead_letters > 0);
+    fill(upgrade, status.migrations?.map(migration));
     fill(trouble);
+    figures.classList.remove("stale");
+    readAt = new Date();
     fill(
       outcomes,
       now.events > 0 ? bars(status.events, now.events) : note("This instance has applied no events since it started."),
@@ -52,7 +66,7 @@ export async function healthView({ signal }) {
         ["Mode", `${status.mode}, role ${status.role}`],
         ["Started", localTime(status.started)],
         ["Transactions", exact(status.batches)],
-        ["Events in each", status.mean_batch.toFixed(1)],
+        ["Events in each", Number(digits(status.mean_batch)).toFixed(1)],
         ["Conflicts", exact(status.conflicts)],
         ["Store reads", exact(status.store_reads)],
         ["Store writes", exact(status.store_writes)],
@@ -60,21 +74,31 @@ export async function healthView({ signal }) {
     );
   }
   await read();
-  poll(3000, signal, read, (error) => fill(trouble, problem(error)));
+  poll(3000, signal, read, (error) => {
+    figures.classList.add("stale");
+    const text = `${messageOf(error)} These figures are from ${readAt.toLocaleTimeString()}.`;
+    if (trouble.textContent !== text) fill(trouble, problem(text));
+  });
 
   return [
     heading("Pipeline health", {
       about: "Background tasks and dead letters are the whole store's. The rest is from the instance that answers.",
     }),
     trouble,
-    h(
-      "div",
-      { class: "gauges" },
-      [rate, lag, queue, tasks, letters].map(({ element }) => element),
-    ),
-    h("div", { class: "columns even" }, card("Events by outcome", outcomes), card("This instance", instance)),
+    upgrade,
+    figures,
     recount(signal),
   ];
+}
+
+/** @param {api.Migration} running */
+const migration = ({ name, records }) =>
+  caution(`The store is being upgraded while it serves: “${name}” has done ${plural(records, "record")}.`);
+
+/** @param {number} seconds */
+function lagText(seconds) {
+  if (seconds < 1) return `${Math.round(seconds * 1000)} ms`;
+  return seconds < 120 ? `${seconds.toFixed(1)} s` : `${exact(Math.round(seconds / 60))} min`;
 }
 
 /** @param {string} title @param {Child} hint */
@@ -95,7 +119,9 @@ function gauge(title, hint) {
 
 /** @param {Record<string, number>} counts @param {number} total */
 function bars(counts, total) {
-  const sorted = Object.entries(counts).sort(([, a], [, b]) => b - a);
+  const sorted = Object.entries(counts)
+    .filter(([, count]) => count > 0)
+    .sort(([, a], [, b]) => b - a);
   return h(
     "div",
     { class: "bars" },

@@ -1,20 +1,20 @@
 import { get } from "../lib/api.js";
+import { withFormats } from "../lib/catalog.js";
 import { h } from "../lib/dom.js";
-import { go, links } from "../lib/links.js";
+import { scoreText } from "../lib/format.js";
+import { links } from "../lib/links.js";
 import { letterButtons, letterRoute } from "../parts/letters.js";
-import { card, facts, heading, listing, note, timestamp } from "../parts/page.js";
+import { card, facts, heading, listing, note, playerLink, timestamp } from "../parts/page.js";
 
 /** @type {View} */
 export async function letterView({ name, signal }) {
   /** @type {api.Letter} */
-  const letter = await get(letterRoute(name), {}, signal);
+  const found = await get(letterRoute(name), {}, signal);
+  const [letter] = await withFormats([found], signal);
   const attributes = Object.entries(letter.attributes ?? {});
   const data = new TextDecoder().decode(Uint8Array.from(atob(letter.data ?? ""), (char) => char.charCodeAt(0)));
   return [
-    heading("Dead letter", {
-      parent: ["Dead letters", links.letters],
-      actions: letterButtons(letter, () => go(links.letters)),
-    }),
+    heading("Dead letter", { parent: ["Dead letters", links.letters], actions: letterButtons(letter) }),
     h("p", { class: "problem" }, letter.reason),
     h(
       "div",
@@ -26,6 +26,9 @@ export async function letterView({ name, signal }) {
           { class: "body" },
           facts([
             ["Published", timestamp(letter.time)],
+            ["Player", letter.player && playerLink({ player: letter.player }, letter.board)],
+            ["Board", letter.board],
+            ["Score", letter.score !== undefined && scoreText(letter.score, letter.format)],
             ["Type", letter.type],
             ["Source", letter.source],
             ["Event id", letter.event],

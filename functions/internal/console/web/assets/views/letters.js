@@ -1,63 +1,92 @@
-import { everyItem, get, post } from "../lib/api.js";
-import { h } from "../lib/dom.js";
-import { exact } from "../lib/format.js";
-import { links, refresh } from "../lib/links.js";
-import { eventName } from "../parts/actions.js";
-import { confirm } from "../parts/forms.js";
-import { letterButtons, letterRoute } from "../parts/letters.js";
-import { empty, heading, note, timestamp, toast } from "../parts/page.js";
+import { everyItem, get } from "../lib/api.js";
+import { withFormats } from "../lib/catalog.js";
+import { fill, h } from "../lib/dom.js";
+import { exact, scoreText } from "../lib/format.js";
+import { links } from "../lib/links.js";
+import { confirmThen } from "../parts/dialog.js";
+import { fateOf, letterButtons, retryLetter } from "../parts/letters.js";
+import { empty, eventName, heading, note, playerLink, problem, timestamp } from "../parts/page.js";
 import { pagedTable } from "../parts/tables.js";
 
-/** @type {Column<api.Letter>[]} */
+/** @type {Column<api.Letter & {format: api.Format}>[]} */
 const columns = [
   { title: "Reason", class: "text", cell: ({ id, reason }) => h("a", { href: links.letter(id) }, reason) },
+  { title: "Player", cell: ({ player, board }) => player && playerLink({ player }, board) },
+  { title: "Board", class: "name", cell: ({ board }) => board },
+  {
+    title: "Score",
+    class: "number score",
+    cell: ({ score, format }) => score !== undefined && scoreText(score, format),
+  },
   {
     title: "Event",
     cell: ({ event, source }) => (event ? eventName(event, source) : h("span", { class: "muted" }, "Unreadable")),
   },
   { title: "Published", cell: ({ time }) => timestamp(time) },
-  { title: "", class: "buttons", cell: (letter) => letterButtons(letter, refresh) },
+  { title: "", class: "buttons", cell: letterButtons },
 ];
 
 /** @type {View} */
 export async function lettersView({ signal }) {
-  const list = await pagedTable(
-    columns,
-    async (cursor) => {
-      /** @type {api.Page<"letters", api.Letter>} */
-      const page = await get("/v1/dead-letters", { cursor }, signal);
-      return [page.letters, page.next];
-    },
-    empty("No dead letters", note("Nothing is waiting for you here.")),
-  );
-  return [
-    heading("Dead letters", {
-      about:
-        "Messages that could not be applied. Mend the cause, such as a missing board, and retry: an event never counts twice.",
-      actions:
-        list.querySelector("table") && h("button", { id: "retry-all", onclick: () => retryAll(signal) }, "Retry all"),
-    }),
-    h("div", { class: "card" }, list),
-  ];
+  const list = h("div", { class: "card" });
+  const summary = h("p", { id: "retried", class: "outcome", role: "status" });
+  const all = h("button", { id: "retry-all", onclick: () => retryAll(signal, showTally) }, "Retry all");
+
+  async function draw() {
+    const letters = await pagedTable({
+      name: "letters",
+      columns,
+      async load(cursor) {
+        /** @type {api.Page<"letters", api.Letter>} */
+        const page = await get("/v1/dead-letters", { cursor }, signal);
+        return [await withFormats(page.letters, signal), page.next];
+      },
+      nothing: empty("No dead letters", note("Nothing is waiting for you here.")),
+    });
+    all.hidden = !fill(list, letters).querySelector("table");
+  }
+  /** @param {string} tally */
+  function showTally(tally) {
+    fill(summary, tally);
+    draw().catch((error) => fill(list, problem(error)));
+  }
+
+  await draw();
+  const about =
+    "Messages that could not be applied. Mend the cause, such as a missing board, and retry: an event never counts twice.";
+  return [heading("Dead letters", { about, actions: all }), summary, list];
 }
 
-/** @param {AbortSignal} signal */
-function retryAll(signal) {
-  const body = h("p", {}, "Each message is applied again. Those that still break a rule stay here.");
-  confirm({ title: "Retry every dead letter?", verb: "Retry all", body }, async (report, closed) => {
-    let [settled, kept] = [0, 0];
-    const tally = () => `${exact(settled)} settled, ${exact(kept)} still rejected.`;
-    for await (const { id } of /** @type {AsyncGenerator<api.Letter>} */ (
-      everyItem("/v1/dead-letters", "letters", signal)
-    )) {
-      if (closed.aborted) break;
-      /** @type {api.Result} */
-      const { outcome } = await post(`${letterRoute(id)}/retry`);
-      if (outcome === "rejected") kept++;
-      else settled++;
-      report(tally());
-    }
-    toast(tally());
-    if (!signal.aborted) refresh();
-  });
+/** @param {AbortSignal} signal @param {(tally: string) => void} onEnd Called however far the retries got. */
+function retryAll(signal, onEnd) {
+  const body = h(
+    "p",
+    {},
+    "Each message is applied again, oldest first. Those that still break a rule, or are too late to count, stay here.",
+  );
+  confirmThen(
+    { title: "Retry every dead letter?", verb: "Retry all", body, stoppable: true },
+    async (report, closed) => {
+      /** @type {api.Letter[]} */
+      const letters = await everyItem("/v1/dead-letters", "letters", signal, { order: "oldest" });
+      /** @type {Map<string, number>} */
+      const counts = new Map();
+      let tried = 0;
+      function tally() {
+        const parts = [...counts].map(([outcome, count]) => `${exact(count)} ${fateOf(outcome)}`);
+        return `Retried ${exact(tried)} of ${exact(letters.length)}${tried > 0 ? ": " : ""}${parts.join("; ")}.`;
+      }
+      try {
+        for (const { id } of letters) {
+          if (closed.aborted) break;
+          const { outcome } = await retryLetter(id);
+          counts.set(outcome, (counts.get(outcome) ?? 0) + 1);
+          tried++;
+          report(tally());
+        }
+      } finally {
+        onEnd(tally());
+      }
+    },
+  );
 }

@@ -1,25 +1,37 @@
-import { boardRoute, request } from "../lib/api.js";
-import { everyBoard } from "../lib/catalog.js";
+import { accepted } from "../config/consequences.js";
+import { configForm } from "../config/form.js";
+import { boardRoute, hasStatus, request } from "../lib/api.js";
+import { listedBoard, templateOver } from "../lib/catalog.js";
 import { h } from "../lib/dom.js";
-import { go, links } from "../lib/links.js";
-import { configForm } from "../parts/config.js";
-import { field, form, input } from "../parts/forms.js";
-import { heading, toast } from "../parts/page.js";
+import { links } from "../lib/links.js";
+import { go } from "../lib/navigation.js";
+import { field, input } from "../parts/controls.js";
+import { Faults, form, reader } from "../parts/forms.js";
+import { heading } from "../parts/page.js";
+import { toast } from "../parts/toast.js";
 
 /** @type {View} */
 export async function newBoardView({ signal }) {
   const name = input({ name: "name", required: true, placeholder: "arena" });
+  const readName = reader(name, (text) => {
+    if (!/^[\w.:-]+(\.\*)?$/.test(text.trim())) throw new Error("A name cannot hold spaces, accents or other signs.");
+    return text.trim();
+  });
   const config = configForm({}, false);
 
   async function create() {
-    const board = name.value.trim();
-    // The same request edits a board that exists.
-    for await (const other of everyBoard(signal)) {
-      if (other.name === board) throw new Error(`There is already a board called “${board}”. Choose another name.`);
+    const [board, is] = [readName(), config.read()];
+    const taken = new Faults([[name, `There is already a board called “${board}”. Choose another name.`]]);
+    if (await listedBoard(board, signal)) throw taken;
+    const template = (await templateOver(board, signal))?.name;
+    if (!(await accepted({ name: board, was: undefined, is, template, signal }, "Create"))) return;
+    try {
+      await request("PUT", boardRoute(board, "config"), { body: is, headers: { "If-None-Match": "*" } });
+    } catch (error) {
+      throw hasStatus(error, 412) ? taken : config.locate(error);
     }
-    await request("PUT", boardRoute(board, "config"), { body: config.read() });
     toast(`${board} is ready for scores.`);
-    go(links.board(board));
+    if (!signal.aborted) go(links.board(board));
   }
 
   return [

@@ -1,11 +1,14 @@
-import { get } from "../lib/api.js";
-import { boardNames } from "../lib/catalog.js";
+import { get, ifMissing } from "../lib/api.js";
+import { boardNames, formatOf } from "../lib/catalog.js";
 import { h } from "../lib/dom.js";
-import { exact, periodName, segmentName } from "../lib/format.js";
-import { go, links } from "../lib/links.js";
+import { exact, periodName, scoreText, segmentName } from "../lib/format.js";
+import { links } from "../lib/links.js";
+import { spelled } from "../lib/names.js";
+import { go } from "../lib/navigation.js";
+import { field, input, select } from "../parts/controls.js";
 import { operatorNames } from "../parts/filters.js";
-import { field, form, input, select } from "../parts/forms.js";
-import { empty, heading, note, playerLink, problem } from "../parts/page.js";
+import { form } from "../parts/forms.js";
+import { empty, heading, isolated, note, playerLink, problem } from "../parts/page.js";
 import { pagedTable } from "../parts/tables.js";
 
 const matches = ["contains", "prefix", "suffix", "word_prefix", "eq"];
@@ -31,7 +34,7 @@ export async function playersView({ query, signal }) {
     go(
       links.players({
         ...(board.value === asked.board && asked),
-        name: name.value,
+        name: name.value === asked.name ? asked.name : name.value.trim(),
         match: match.value,
         board: board.value,
       }),
@@ -52,17 +55,34 @@ export async function playersView({ query, signal }) {
         field("With ranks on", board),
         h("button", { id: "search", class: "primary" }, "Search"),
       ),
-      form("inline push", () => go(links.player(id.value)), field("Player id", id), h("button", {}, "Open")),
+      form(
+        "inline push",
+        async () => go(links.player(await meant(id.value, signal))),
+        field("Player id", id),
+        h("button", {}, "Open"),
+      ),
     ),
-    h("section", { class: "card", "aria-label": "Results" }, results),
+    h("section", { class: "card results", "aria-label": "Results" }, results),
   ];
 }
 
+/**
+ * A pasted id often has a space at an end. Ids are exact, so it is kept only if a ranked player has it.
+ * @param {string} typed @param {AbortSignal} signal
+ */
+async function meant(typed, signal) {
+  if (typed === typed.trim()) return typed;
+  /** @type {api.Page<"standings", api.Standing> | undefined} */
+  const page = await get("/v1/players/standings", { player: typed, limit: 1 }, signal).catch(ifMissing);
+  return page?.standings.length ? typed : typed.trim() || typed;
+}
+
 /** @param {Record<string, string>} asked @param {AbortSignal} signal */
-function search({ name, match, board, period, segment }, signal) {
+async function search({ name, match, board, period, segment }, signal) {
   /** @type {Column<api.PlayerHit>[]} */
   const columns = [{ title: "Player", class: "wide", cell: (hit) => playerLink(hit, board) }];
   if (board) {
+    const format = await formatOf(board, signal);
     columns.push(
       {
         title: "Rank",
@@ -72,12 +92,14 @@ function search({ name, match, board, period, segment }, signal) {
             ? h("a", { href: links.board(board, { period, segment, around: player }) }, exact(rank))
             : h("span", { class: "muted" }, "Unranked"),
       },
-      { title: "Score", class: "number score", cell: ({ score }) => score !== undefined && exact(score) },
+      { title: "Score", class: "number score", cell: ({ score }) => score !== undefined && scoreText(score, format) },
     );
   }
-  return pagedTable(
+  return pagedTable({
+    name: "hits",
     columns,
-    async (cursor) => {
+    className: "",
+    async load(cursor) {
       /** @type {api.Page<"hits", api.PlayerHit>} */
       const page = await get(
         "/v1/players/search",
@@ -86,11 +108,14 @@ function search({ name, match, board, period, segment }, signal) {
       );
       return [page.hits, page.next];
     },
-    empty(
+    nothing: empty(
       "No name matches",
       note("Players who are banned or have no name are not in the search. Open them by id."),
-      h("a", { class: "button", href: links.player(name) }, `Try “${name}” as an id`),
+      h(
+        "a",
+        { class: "button", href: links.player(name) },
+        h("span", {}, "Try “", isolated(spelled(name)), "” as an id"),
+      ),
     ),
-    "",
-  );
+  });
 }

@@ -1,39 +1,43 @@
-import { boardRoute, request } from "../lib/api.js";
-import { boardConfig, isTemplate } from "../lib/catalog.js";
+import { accepted } from "../config/consequences.js";
+import { configForm, labelOf } from "../config/form.js";
+import { boardRoute, get, hasStatus, ifMissing, request } from "../lib/api.js";
+import { findBoard, isTemplate } from "../lib/catalog.js";
 import { h } from "../lib/dom.js";
-import { go, links } from "../lib/links.js";
-import { configForm } from "../parts/config.js";
-import { confirm, form } from "../parts/forms.js";
-import { heading, toast } from "../parts/page.js";
+import { links } from "../lib/links.js";
+import { go, refresh } from "../lib/navigation.js";
+import { confirmThen } from "../parts/dialog.js";
+import { form } from "../parts/forms.js";
+import { caution, heading } from "../parts/page.js";
+import { toast } from "../parts/toast.js";
 
 /** @type {View} */
-export async function settingsView(visit) {
-  const { name, admin } = visit;
-  const config = configForm(await boardConfig(visit), true);
+export async function settingsView({ name, admin, signal }) {
+  const route = boardRoute(name, "config");
+  const { config: listed, template } = await findBoard(name, signal);
+  /** @type {{value: api.BoardConfig, etag: string}} */
+  const { value: was, etag } = admin ? await request("GET", route, { signal }) : { value: listed, etag: "" };
+  const config = configForm(was, true);
+  const reload = h(
+    "button",
+    { type: "button", id: "reload", hidden: true, onclick: refresh },
+    "Load the latest settings",
+  );
 
   async function save() {
-    await request("PUT", boardRoute(name, "config"), { body: config.read() });
+    const is = config.read();
+    if (!(await accepted({ name, was, is, template, signal }, "Save"))) return;
+    try {
+      await request("PUT", route, { body: is, headers: { "If-Match": etag } });
+    } catch (error) {
+      if (!hasStatus(error, 404, 412)) throw config.locate(error);
+      /** @type {api.BoardConfig | undefined} */
+      const latest = await get(route, {}, signal).catch(ifMissing);
+      reload.hidden = !latest;
+      throw new Error(`Nothing was saved. ${overtaken(was, latest)}`);
+    }
     toast("The settings are saved.");
-    go(links.board(name));
+    if (!signal.aborted) go(links.board(name));
   }
-  const lost = isTemplate(name)
-    ? "Every board of this template is deleted too, with its scores."
-    : "All its scores, periods and history are deleted.";
-  const remove = () =>
-    confirm(
-      {
-        title: `Delete ${name}?`,
-        verb: "Delete for good",
-        danger: true,
-        type: name,
-        body: h("p", {}, `${lost} This cannot be undone.`),
-      },
-      async () => {
-        await request("DELETE", boardRoute(name, "config"));
-        toast(`${name} is deleted.`);
-        go("/");
-      },
-    );
 
   return [
     heading(`Settings of ${name}`, {
@@ -42,6 +46,12 @@ export async function settingsView(visit) {
         ? "What stored scores depend on is fixed. To change it, make a new board."
         : "Changing these needs the admin key.",
     }),
+    template &&
+      caution(
+        "These come from the template ",
+        h("a", { href: links.settings(template) }, template),
+        ". Saving here gives this board settings of its own.",
+      ),
     form(
       "stack",
       save,
@@ -51,8 +61,39 @@ export async function settingsView(visit) {
           "div",
           { class: "actions" },
           h("button", { type: "submit", class: "primary" }, "Save"),
-          h("button", { type: "button", class: "danger push", onclick: remove }, "Delete board"),
+          reload,
+          h("button", { type: "button", class: "danger push", onclick: () => remove(name, template) }, "Delete board"),
         ),
     ),
   ];
+}
+
+/** Says what happened to a config while its form was open. @param {api.BoardConfig} was @param {api.BoardConfig} [latest] */
+function overtaken(was, latest) {
+  if (!latest) return "This board has been deleted since you opened its settings.";
+  const names = /** @type {(keyof api.BoardConfig)[]} */ (Object.keys({ ...was, ...latest }));
+  const changed = names.filter((name) => JSON.stringify(was[name]) !== JSON.stringify(latest[name]));
+  const what = new Intl.ListFormat("en").format(changed.map((name) => `“${labelOf(name)}”`)) || "this board";
+  return `Someone has changed ${what} since you opened this page. Load the latest settings, and make your change again.`;
+}
+
+/** @param {string} name @param {string} [template] */
+function remove(name, template) {
+  const lost = isTemplate(name)
+    ? "Every board of this template is deleted too, with its scores."
+    : "All its scores, periods and history are deleted.";
+  const body = h(
+    "p",
+    {},
+    `${lost} This cannot be undone.`,
+    template && " Its next score starts it again, from the template.",
+  );
+  confirmThen(
+    { title: `Delete ${name}?`, verb: "Delete for good", danger: true, type: name, body },
+    async (_, closed) => {
+      await request("DELETE", boardRoute(name, "config"));
+      toast(`${name} is deleted.`);
+      if (!closed.aborted) go(links.boards());
+    },
+  );
 }

@@ -1,6 +1,7 @@
 import { h } from "../lib/dom.js";
-import { storeKey, storedKey, tryKey } from "../lib/session.js";
-import { check, field, form, input } from "../parts/forms.js";
+import { roleOf, storedKey, storeKey } from "../lib/session.js";
+import { check, field, input } from "../parts/controls.js";
+import { Faults, form } from "../parts/forms.js";
 import { heading } from "../parts/page.js";
 
 /** Asks for a key, in place of whichever view the address names. @param {() => void} onSignedIn */
@@ -10,11 +11,10 @@ export function signInView(onSignedIn) {
 
   async function submit() {
     const typed = key.value.trim();
-    // A header cannot carry other characters.
-    const role = /^[ -~]+$/.test(typed) ? await tryKey(typed) : "none";
+    const role = await roleOf(typed);
     key.select();
-    if (role === "none") throw new Error("The server does not know that key. Check it and try again.");
-    if (role === "publish") throw new Error("That key can only send events. Use an admin key or a read key.");
+    if (role === "none") throw new Faults([[key, "The server does not know that key. Check it and try again."]]);
+    if (role === "publish") throw new Faults([[key, "That key can only send events. Use an admin key or a read key."]]);
     storeKey(typed, remember.checked);
     onSignedIn();
   }

@@ -1,0 +1,82 @@
+// What saving a config will do that the person may not expect. They are asked first.
+import { boardRoute, everyItem } from "../lib/api.js";
+import { isTemplate } from "../lib/catalog.js";
+import { h } from "../lib/dom.js";
+import { plural } from "../lib/format.js";
+import { secondsIn, spanName } from "../lib/typing.js";
+import { agreed } from "../parts/dialog.js";
+
+/**
+ * @typedef {object} Change
+ * @property {string} name
+ * @property {api.BoardConfig | undefined} was Absent for a new board.
+ * @property {api.BoardConfig} is
+ * @property {string | undefined} template The one that the board follows, or would.
+ * @property {AbortSignal} signal
+ */
+
+/** @type {((change: Change) => string | false | Promise<string | false>)[]} Each returns a warning, or false. */
+const checks = [leavesTemplate, changesBoards, deletesPeriods, needsTimes, forgetsEvents];
+
+/** Returns whether to go on. It asks only if there is something to say. @param {Change} change @param {string} verb */
+export async function accepted(change, verb) {
+  const warnings = (await Promise.all(checks.map((check) => check(change)))).filter(Boolean);
+  if (warnings.length === 0) return true;
+  const items = warnings.map((warning) => h("li", {}, warning));
+  const body = h("ul", { class: "consequences" }, items);
+  return agreed({ title: `${verb} ${change.name}?`, verb, danger: true, body });
+}
+
+/** @param {Change} change */
+function leavesTemplate({ name, was, template }) {
+  if (!template) return false;
+  if (was)
+    return `${name} will stop following the template ${template}, for good. To change all its boards, edit the template.`;
+  return isTemplate(name)
+    ? `Boards under ${name} will follow it, and no longer the template ${template}.`
+    : `${name} will ignore the template ${template}. To use the template, create nothing: the first score makes the board.`;
+}
+
+/** @param {Change} change */
+function changesBoards({ name, was }) {
+  return Boolean(was) && isTemplate(name) && "Every board that follows this template changes with it.";
+}
+
+/** @param {Change} change */
+async function deletesPeriods(change) {
+  if (!shortens(change, "retention")) return false;
+  const { name, was, is, signal } = change;
+  const { retention = "", grace = "0" } = is;
+  const rule = `Each period will be deleted for good, with its scores, ${spanName(retention)} after it is sealed.`;
+  if (!was) return rule;
+  if (isTemplate(name)) return `${rule} Those that are older go at once.`;
+  /** @type {api.Period[]} */
+  const periods = await everyItem(boardRoute(name, "periods"), "periods", signal);
+  const oldestKept = Date.now() - 1000 * (secondsIn(retention) + secondsIn(grace));
+  const lost = periods.filter(({ state, end = "" }) => state === "sealed" && Date.parse(end) < oldestKept);
+  if (lost.length === 0) return `${rule} None is that old yet.`;
+  const named = lost.slice(0, 3).map(({ id }) => id);
+  return `${rule} ${plural(lost.length, "period")} will go at once: ${named.join(", ")}${lost.length > 3 ? " and older ones" : ""}.`;
+}
+
+/** @param {Change} change */
+function needsTimes({ was, is }) {
+  return (
+    Boolean(is.history) &&
+    !was?.history &&
+    "Every score without a time will be rejected. Check that your game sends one."
+  );
+}
+
+/** @param {Change} change */
+function forgetsEvents(change) {
+  if (!shortens(change, "history")) return false;
+  const age = spanName(change.is.history ?? "");
+  return `Events older than ${age} will leave players' histories for good, and cannot be voided. Scores that arrive older than that will be rejected.`;
+}
+
+/** @param {Change} change @param {"history" | "retention"} span */
+function shortens({ was, is }, span) {
+  const [before, after] = [was?.[span], is[span]];
+  return after !== undefined && (!before || secondsIn(after) < secondsIn(before));
+}

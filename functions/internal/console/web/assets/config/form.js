@@ -1,0 +1,70 @@
+// The form for a board's config.
+import { hasStatus, messageOf } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { Faults } from "../parts/forms.js";
+import { card } from "../parts/page.js";
+import { settings } from "./settings.js";
+
+/**
+ * @param {api.BoardConfig} config
+ * @param {boolean} live Whether the board exists, which fixes what its entries depend on.
+ */
+export function configForm(config, live) {
+  const stored = /** @type {Record<string, api.Json | undefined>} */ (config);
+  /** @type {Map<string, Editor>} The settings that can change. */
+  const editors = new Map();
+  /** @param {string} name */
+  const current = (name) => (editors.has(name) ? editors.get(name)?.read() : stored[name]);
+
+  /** @param {Setting} setting */
+  function draw(setting) {
+    const disabled = live && Boolean(setting.fixed);
+    const editor = setting.kind({ ...setting, value: stored[setting.name], disabled, other: current });
+    if (!disabled) editors.set(setting.name, editor);
+    return editor.element;
+  }
+
+  return {
+    element: Object.entries(settings).map(([title, section]) =>
+      card(title, h("div", { class: "fields body" }, section.map(draw))),
+    ),
+
+    /** What the form does not show, or cannot change, goes back as it came. @returns {api.BoardConfig} */
+    read: () => ({ ...config, ...Object.fromEntries([...editors].map(([name, { read }]) => [name, read()])) }),
+
+    /**
+     * Turns the server's refusal into faults of the fields that it names, if it names any.
+     * @param {unknown} error Its clauses are like `max: 5 has too many decimals`.
+     */
+    locate(error) {
+      if (!hasStatus(error, 400, 409)) return error;
+      const clauses = messageOf(error).replace(/^board "[^"]*": /, "");
+      /** @type {import("../parts/forms.js").Fault[]} */
+      const faults = [];
+      for (const clause of clauses.split(/; (?=\w+: |\w+ cannot change)/)) {
+        const [, name, message] = /^(\w+): (.*)/.exec(clause) ?? [];
+        const editor = editors.get(name);
+        if (!editor) return error;
+        faults.push([editor.controlFor?.(message) ?? editor.control, inOurWords(message)]);
+      }
+      return new Faults(faults);
+    },
+  };
+}
+
+/** Returns the label of a setting, or its name if the form lacks it. @param {string} name */
+export const labelOf = (name) =>
+  Object.values(settings)
+    .flat()
+    .find((setting) => setting.name === name)?.label ?? name;
+
+/** @param {string} refusal */
+function inOurWords(refusal) {
+  const text = refusal
+    .replace(/; stored entries depend on that.*/, "")
+    .replace(/^"[^"]*": /, "")
+    .replace(/"([^"]*)"/g, "“$1”")
+    .replace(/\bmax\b/, "the highest score")
+    .replace("leave it out", "leave it blank");
+  return `${text[0].toUpperCase()}${text.slice(1)}.`;
+}

@@ -1,0 +1,87 @@
+// The kinds of setting. Each makes the control for one member of a config, and reads it back.
+import { fill, h } from "../lib/dom.js";
+import { digits } from "../lib/json.js";
+import { readList, readNumber, readSpan, readWhole, readZone, spanName, writeList } from "../lib/typing.js";
+import { check, field, input, select } from "../parts/controls.js";
+import { reader } from "../parts/forms.js";
+
+/**
+ * Makes a field of text. Left blank it gives nothing, and left alone it gives what it was given.
+ * @param {Slot} slot
+ * @param {string} written
+ * @param {(text: string) => api.Json} parse
+ * @param {import("../lib/dom.js").Attributes} attributes
+ */
+function typed({ name, label, hint, value, disabled }, written, parse, attributes) {
+  const control = input({ name, disabled, value: written, ...attributes });
+  const read = reader(control, (text) => (text === written ? value : text.trim() ? parse(text) : undefined));
+  return { element: field(label, control, hint), control, read };
+}
+
+/** @param {Record<string, string>} choices @returns {Kind} */
+export const choice =
+  (choices) =>
+  ({ name, label, hint, value, disabled }) => {
+    const control = select({ name, disabled }, Object.entries(choices), /** @type {string} */ (value));
+    return { element: field(label, control, hint), control, read: () => control.value };
+  };
+
+/** @param {number} lowest @param {number} highest @returns {Kind} */
+export const whole = (lowest, highest) => (slot) =>
+  typed(slot, String(slot.value ?? lowest), (text) => readWhole(text, lowest, highest), { inputmode: "numeric" });
+
+/** @param {string} placeholder @returns {Kind} */
+export const decimal = (placeholder) => (slot) =>
+  typed(slot, digits(/** @type {api.Exact} */ (slot.value) ?? ""), readNumber, { placeholder });
+
+/** @param {string} placeholder @returns {Kind} */
+export const commaList = (placeholder) => (slot) =>
+  typed(slot, writeList(/** @type {string[]} */ (slot.value) ?? []), readList, { placeholder });
+
+/** @type {Kind} */
+export const clock = (slot) => typed(slot, String(slot.value ?? "00:00"), String, { type: "time" });
+
+/** @type {Kind} */
+export function zone(slot) {
+  const made = typed(slot, String(slot.value ?? ""), readZone, { placeholder: "UTC", list: "zones" });
+  const zones = Intl.supportedValuesOf("timeZone").map((value) => h("option", { value }));
+  made.element.append(h("datalist", { id: "zones" }, zones));
+  return made;
+}
+
+/** A length of time. As it is typed, the field says how it is understood. @param {string} placeholder @returns {Kind} */
+export const span = (placeholder) => (slot) => {
+  const made = typed(slot, inWords(String(slot.value ?? "")) || String(slot.value ?? ""), readSpan, { placeholder });
+  const reading = h("small", { class: "reading", role: "status" });
+  made.control.after(reading);
+  made.control.addEventListener("input", () => {
+    const understood = inWords(made.control.value);
+    fill(reading, understood && understood !== made.control.value.trim() && `That is ${understood}.`);
+  });
+  return made;
+};
+
+/** Returns "" for what is not a span. @param {string} text */
+function inWords(text) {
+  try {
+    return text.trim() && spanName(text);
+  } catch {
+    return "";
+  }
+}
+
+/** @param {Record<string, string>} choices @param {string[]} usual @returns {Kind} */
+export const ticks =
+  (choices, usual) =>
+  ({ name, label, value, disabled }) => {
+    const ticked = /** @type {string[]} */ (value) ?? usual;
+    const boxes = Object.keys(choices).map((key) =>
+      input({ type: "checkbox", name, disabled, value: key, checked: ticked.includes(key) }),
+    );
+    const checks = boxes.map((box) => check(choices[box.value], box));
+    return {
+      element: h("fieldset", { class: "full" }, h("legend", {}, label), h("div", { class: "checks" }, checks)),
+      control: boxes[0],
+      read: () => boxes.filter((box) => box.checked).map((box) => box.value),
+    };
+  };

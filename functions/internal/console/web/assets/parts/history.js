@@ -1,0 +1,60 @@
+import { get } from "../lib/api.js";
+import { formatOf } from "../lib/catalog.js";
+import { h } from "../lib/dom.js";
+import { scoreText } from "../lib/format.js";
+import { moderation } from "./moderation.js";
+import { badge, disclosure, empty, eventName, note, timestamp } from "./page.js";
+import { pagedTable } from "./tables.js";
+
+/**
+ * Lists a player's events on a board.
+ * @param {string} player @param {string} board @param {ReturnType<typeof moderation>} act @param {AbortSignal} signal
+ */
+export async function historyTable(player, board, act, signal) {
+  const format = await formatOf(board, signal);
+  /** The outcome takes over the id of a voided event's button, and so the keyboard's place. @param {api.HistoryEvent} event */
+  const anchor = ({ source, id }) => `event-${encodeURIComponent(JSON.stringify([source, id]))}`;
+  /** @type {Column<api.HistoryEvent>[]} */
+  const columns = [
+    { title: "Time", cell: ({ time }) => timestamp(time) },
+    { title: "Score", class: "number score", cell: ({ score }) => scoreText(score, format) },
+    {
+      title: "Outcome",
+      cell: (event) =>
+        h("span", event.outcome === "voided" ? { id: anchor(event), tabindex: -1 } : {}, badge(event.outcome)),
+    },
+    { title: "Event", cell: ({ id, source }) => eventName(id, source) },
+    {
+      title: "Details",
+      cell: ({ tiebreak, attributes, metadata }) =>
+        [tiebreak, attributes, metadata].some((part) => part !== undefined) &&
+        disclosure(/** @type {api.Json} */ ({ tiebreak, attributes, metadata }), "Show"),
+    },
+    {
+      title: "",
+      class: "buttons",
+      cell: (event) =>
+        event.outcome !== "voided" &&
+        h(
+          "button",
+          {
+            id: anchor(event),
+            class: "small danger",
+            "aria-label": `Void ${event.id}`,
+            onclick: () => act.void(board, event, format),
+          },
+          "Void",
+        ),
+    },
+  ];
+  return pagedTable({
+    name: "history",
+    columns,
+    async load(cursor) {
+      /** @type {api.Page<"events", api.HistoryEvent>} */
+      const page = await get("/v1/players/history", { player, board, cursor }, signal);
+      return [page.events, page.next];
+    },
+    nothing: empty(`No events on ${board}`, note("Pick another board to see their events there.")),
+  });
+}
