@@ -54,7 +54,7 @@ type Maintenance struct {
 // Status is the health of one instance since it started, and of the store.
 type Status struct {
 	Version string    `json:"version"`
-	Mode    string    `json:"mode" enum:"embedded,cloud"`
+	Mode    string    `json:"mode" enum:"embedded,postgres,cloud"`
 	Role    string    `json:"role" enum:"all,api,worker"`
 	Started time.Time `json:"started"`
 

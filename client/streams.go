@@ -38,7 +38,7 @@ func (c *Client) Export(ctx context.Context, table api.Table) iter.Seq2[api.Entr
 	}
 }
 
-// Backup writes a consistent copy of an embedded server's store to w. After an
+// Backup writes a consistent copy of the server's store to w. After an
 // error, what was written is not a backup.
 func (c *Client) Backup(ctx context.Context, w io.Writer) error {
 	stream, err := c.open(ctx, get("/v1/backup", nil))

@@ -92,13 +92,13 @@ func (s *Server) addStoreOperations() {
 
 	handleRaw(s, route{
 		method: http.MethodGet, path: "/v1/backup", id: "backup", tag: operationsTag, needs: administer, long: true,
-		summary: "Stream a copy of the embedded store",
+		summary: "Stream a copy of the whole store",
 		responses: streams(mediaBytes, "One snapshot. A failure midway breaks the connection.",
 			&huma.Schema{Type: huma.TypeString, Format: "binary"}),
 		errors: []int{http.StatusConflict},
 	}, func(c *call, _ *noInput) error {
 		if s.options.Backup == nil {
-			return newProblem(http.StatusConflict, "only the embedded store is backed up here; for Datastore, use its exports or point-in-time recovery")
+			return newProblem(http.StatusConflict, "this handler is embedded in a program that has not set Options.Backup; use scorerank backup with --project or --postgres")
 		}
 		return c.stream(mediaBytes, func(w *bufio.Writer) error { return s.options.Backup(c.ctx(), w) })
 	})

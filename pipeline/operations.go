@@ -120,6 +120,8 @@ func (p *Pipeline) Status(ctx context.Context) (api.Status, error) {
 	status.Mode, status.Started = "embedded", p.started.UTC()
 	if p.cloud {
 		status.Mode = "cloud"
+	} else if p.postgres {
+		status.Mode = "postgres"
 	}
 	return status, err
 }

@@ -35,13 +35,15 @@ type Options struct {
 	// Cloud says that the store is Datastore, which bills each idle round of
 	// maintenance. A Broker implies it, but a push worker needs none.
 	Cloud bool
+	// Postgres says that the store is PostgreSQL, for the status to show.
+	Postgres bool
 	// CounterHistory is how long the receipts of counter events are kept. Zero is for
 	// good. With it, a counter event needs a time, and an older one is rejected.
 	CounterHistory time.Duration
 }
 
 // Pipeline applies events to one store. It is safe for concurrent use, and any
-// number of processes may run one on the same Datastore database.
+// number of processes may run one on the same Datastore or PostgreSQL database.
 type Pipeline struct {
 	Boards      *leaderboard.Service
 	Collections *indexing.Service
@@ -51,6 +53,7 @@ type Pipeline struct {
 	now       func() time.Time
 	logger    *slog.Logger
 	cloud     bool
+	postgres  bool
 	broker    *broker.Broker
 	publisher *publish.Publisher
 	started   time.Time
@@ -82,6 +85,7 @@ func New(s *store.Store, options Options) *Pipeline {
 		now:         options.Now,
 		logger:      cmp.Or(options.Logger, slog.Default()),
 		cloud:       options.Cloud || options.Broker != nil,
+		postgres:    options.Postgres,
 		started:     options.Now(),
 		intake:      intake.New(intake.Load{Events: intake.MaxEvents, Bytes: intake.MaxBytes}),
 		wake:        make(chan struct{}, 1),

@@ -36,8 +36,8 @@ type commands struct {
 	Doctor      doctorCmd  `cmd:"" group:"Operate" help:"Try what scorerank assumes of a Google Cloud project."`
 	Reindex     reindexCmd `cmd:"" group:"Operate" help:"Rebuild a collection's index, and show the progress."`
 	DeadLetters lettersCmd `cmd:"" group:"Operate" help:"List, retry and discard messages that could not be applied."`
-	Backup      backupCmd  `cmd:"" group:"Operate" help:"Copy a running embedded server's data to a file."`
-	Restore     restoreCmd `cmd:"" group:"Operate" help:"Make a data folder from a backup."`
+	Backup      backupCmd  `cmd:"" group:"Operate" help:"Copy a whole store to a file."`
+	Restore     restoreCmd `cmd:"" group:"Operate" help:"Fill an empty store from a backup."`
 	Bench       benchCmd   `cmd:"" group:"Operate" help:"Put a load on a server, and measure it."`
 
 	Completion completionCmd `cmd:"" help:"Print a shell's completion script."`

@@ -27,7 +27,7 @@ const (
 	shutdownLimit = 9 * time.Second
 )
 
-// cloudTimeout bounds a request that waits for Datastore or Pub/Sub.
+// cloudTimeout bounds a request that waits for a database or Pub/Sub.
 const cloudTimeout = 25 * time.Second
 
 func (c *serveCmd) Run(ctx context.Context) error {
@@ -40,14 +40,14 @@ func (c *serveCmd) Run(ctx context.Context) error {
 		logger = logging.JSON(os.Stderr, c.Project)
 	}
 	slog.SetDefault(logger) // For the libraries that log by themselves.
-	if env.cloudRun && !c.cloud() {
-		logger.Warn("without --project, the data is on this instance's disk, which Cloud Run does not keep")
+	if env.cloudRun && c.Data != "" {
+		logger.Warn("without --project or --postgres, the data is on this instance's disk, which Cloud Run does not keep")
 	}
 	if slices.ContainsFunc(c.PlayerSecret, func(secret string) bool { return len(secret) < 32 }) {
 		logger.Warn("a --player-secret is under 32 bytes, so a player could guess it from a token")
 	}
 	tuneGC()
-	if !c.cloud() {
+	if c.Data != "" {
 		addThreadsForTheStore()
 	}
 
@@ -162,7 +162,7 @@ func (c *serveCmd) handlerOptions(parts *backend, logger *slog.Logger) functions
 			return used.Writes + used.Deletes
 		}
 	}
-	if c.cloud() {
+	if c.Data == "" {
 		options.Timeout = cloudTimeout
 	}
 	return options
@@ -170,9 +170,12 @@ func (c *serveCmd) handlerOptions(parts *backend, logger *slog.Logger) functions
 
 func (c *serveCmd) announce(logger *slog.Logger, address net.Addr) {
 	details := []any{"url", "http://" + address.String(), "version", buildVersion()}
-	if c.cloud() {
+	switch {
+	case c.cloud():
 		details = append(details, "project", c.Project, "role", c.Role, "delivery", c.Delivery)
-	} else {
+	case c.Postgres != "":
+		details = append(details, "store", "postgres") // The URL may hold a password.
+	default:
 		details = append(details, "data", c.Data)
 	}
 	logger.Info("listening", details...)

@@ -14,8 +14,6 @@ import (
 	"github.com/scorerank/scorerank/indexing/japanese"
 	"github.com/scorerank/scorerank/pipeline"
 	"github.com/scorerank/scorerank/store"
-	"github.com/scorerank/scorerank/store/cloudstore"
-	"github.com/scorerank/scorerank/store/embedded"
 )
 
 // backend is what stands behind the HTTP API. A part is nil until it is opened.
@@ -27,23 +25,13 @@ type backend struct {
 }
 
 func (b *backend) openStore(ctx context.Context, c *serveCmd) error {
-	driver, err := b.openDriver(ctx, c)
-	if err == nil {
-		b.store, err = store.Open(ctx, driver)
+	driver, err := place{data: c.Data, postgres: c.Postgres, project: c.Project, database: c.Database, cacheBytes: c.CacheMiB << 20}.open(ctx)
+	if err != nil {
+		return err
 	}
+	b.backup = func(ctx context.Context, w io.Writer) error { return writeBackup(ctx, driver, w) }
+	b.store, err = store.Open(ctx, driver)
 	return err
-}
-
-func (b *backend) openDriver(ctx context.Context, c *serveCmd) (store.Driver, error) {
-	if c.cloud() {
-		// The client keeps this context to refresh its credentials, also during a drain.
-		return cloudstore.Open(context.WithoutCancel(ctx), cloudstore.Options{Project: c.Project, Database: c.Database})
-	}
-	driver, err := embedded.Open(c.Data, embedded.Options{CacheBytes: c.CacheMiB << 20})
-	if err == nil {
-		b.backup = driver.Backup
-	}
-	return driver, err
 }
 
 func (b *backend) openPipeline(ctx context.Context, c *serveCmd, env environment, listening net.Addr, logger *slog.Logger) (err error) {
@@ -72,6 +60,7 @@ func (b *backend) openPipeline(ctx context.Context, c *serveCmd, env environment
 		Broker:         b.broker,
 		CounterHistory: time.Duration(c.CounterHistory),
 		Cloud:          c.cloud(),
+		Postgres:       c.Postgres != "",
 	})
 	return b.pipeline.CheckMigrations(ctx)
 }

@@ -28,6 +28,7 @@ const (
 
 type serveCmd struct {
 	Data      string `placeholder:"DIR" help:"The embedded store's folder. By default, scorerank-data."`
+	Postgres  string `placeholder:"URL" help:"Keep everything in this PostgreSQL database, which any number of servers may share."`
 	Listen    string `placeholder:"HOST:PORT" help:"By default 127.0.0.1:8080, or 0.0.0.0:$$PORT if PORT is set."`
 	Config    string `placeholder:"FILE" help:"A YAML file of boards and collections to create or change at start. By default scorerank.yaml, if there is one."`
 	CacheMiB  int64  `name:"cache-mib" placeholder:"300" help:"The embedded store's memory. The default suits a million players."`
@@ -73,12 +74,13 @@ func (l *lifetime) UnmarshalText(text []byte) error {
 }
 
 func (serveCmd) Help() string {
-	return `Without --project, everything runs in this process and is stored in --data.
+	return `Without --postgres or --project, everything runs in this process and is stored in --data.
 
 Examples:
 
 	scorerank serve --config scorerank.yaml
 	scorerank serve --listen 0.0.0.0:8080 --admin-key "$ADMIN" --publish-key "$GAME" --public-read
+	scorerank serve --postgres postgres://scorerank@db.internal/scorerank
 	scorerank serve --project my-game --role worker`
 }
 
@@ -107,7 +109,7 @@ func (c *serveCmd) settle(env environment) error {
 	if env.cloudRun {
 		c.LogFormat = cmp.Or(c.LogFormat, "json")
 		// Elsewhere, a developer's shell would turn a local server into a cloud one.
-		if c.Data == "" {
+		if c.Data == "" && c.Postgres == "" {
 			c.Project = cmp.Or(c.Project, env.project)
 		}
 	}
@@ -128,7 +130,7 @@ func (c *serveCmd) settle(env environment) error {
 	c.checkPlayers(&faults)
 	faults.address("--sealed-webhook", c.SealedWebhook)
 	faults.when(c.SealedWebhookSecret != "" && c.SealedWebhook == "", "--sealed-webhook-secret needs --sealed-webhook")
-	if !c.cloud() {
+	if !c.cloud() && c.Postgres == "" {
 		c.Data = cmp.Or(c.Data, defaultData)
 	}
 	return errors.Join(faults...)
@@ -144,6 +146,7 @@ func (c *serveCmd) checkMode(faults *settingFaults, env environment) {
 	faults.when(c.Streams < 1 || c.Streams > maxStreams, "--streams must be from 1 to %d", maxStreams)
 	faults.when(c.CacheMiB != 0 && (c.CacheMiB < 16 || c.CacheMiB > 256<<10), "--cache-mib must be from 16 to 262144")
 	faults.address("--push-endpoint", c.PushEndpoint)
+	faults.when(c.Postgres != "" && (c.Data != "" || c.cloud()), "--postgres cannot be combined with --data or --project: each names a store")
 	if !c.cloud() {
 		faults.when(c.Role == "api" || c.Role == "worker", "--role %s needs --project", c.Role)
 		faults.when(c.Delivery == deliveryPush, "--delivery push needs --project")

@@ -16,6 +16,7 @@ import (
 const (
 	defaultConnections = 10
 	connectTimeout     = 3 * time.Second
+	pingTimeout        = time.Second
 	// cancelGrace lets a short query end after its caller has left. Cutting it
 	// off would cost the connection.
 	cancelGrace = 250 * time.Millisecond
@@ -39,7 +40,7 @@ func parseURL(url string) (*pgxpool.Config, error) {
 	if !strings.Contains(url, "pool_max_conns") {
 		config.MaxConns = defaultConnections
 	}
-	config.PingTimeout = connectTimeout
+	config.PingTimeout = pingTimeout
 	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
 		ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 		defer cancel()

@@ -52,7 +52,7 @@ func Open(ctx context.Context, options Options) (*Driver, error) {
 		d.views.Close()
 		return nil, err
 	}
-	d.outage = newOutage(d.views.Ping)
+	d.outage = newOutage(config.ConnConfig.Copy())
 	if err := d.prepareSchema(ctx); err != nil {
 		return nil, errors.Join(fmt.Errorf("opening the PostgreSQL database: %w", err), d.Close())
 	}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync/atomic"
 	"time"
+
+	"github.com/jackc/pgx/v5"
 )
 
 const probePause = 100 * time.Millisecond
@@ -11,14 +13,14 @@ const probePause = 100 * time.Millisecond
 // outage makes calls fail at once while the database is away. Otherwise each
 // would wait for its own time-out. One probe finds out when it is back.
 type outage struct {
-	probe   func(context.Context) error
+	config  *pgx.ConnConfig
 	life    context.Context
 	close   context.CancelFunc
 	current atomic.Pointer[error]
 }
 
-func newOutage(probe func(context.Context) error) *outage {
-	o := &outage{probe: probe}
+func newOutage(config *pgx.ConnConfig) *outage {
+	o := &outage{config: config}
 	o.life, o.close = context.WithCancel(context.Background())
 	return o
 }
@@ -44,8 +46,11 @@ func (o *outage) awaitEnd() {
 	}
 }
 
+// answers makes a connection of its own, as the pools may be busy.
 func (o *outage) answers() bool {
-	ctx, cancel := context.WithTimeout(o.life, defaultTimeout)
-	defer cancel()
-	return o.probe(ctx) == nil
+	conn, err := pgx.ConnectConfig(o.life, o.config)
+	if err == nil {
+		_ = conn.Close(o.life)
+	}
+	return err == nil || sqlState(err) == tooManyConnections
 }

@@ -6,10 +6,7 @@ import (
 	"fmt"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
-
-	"github.com/scorerank/scorerank/store"
 )
 
 // session is the connection of one View or Update, which it takes on first use.
@@ -87,44 +84,4 @@ func (s *session) end() {
 	if _, err := s.conn.Exec(ctx, undo); err != nil {
 		_ = s.conn.Conn().Close(ctx) // That undoes it too.
 	}
-}
-
-// SQLSTATE codes.
-const (
-	uniqueViolation      = "23505"
-	serializationFailure = "40001"
-	deadlockDetected     = "40P01"
-	readOnlyTransaction  = "25006"
-)
-
-// classify turns a failure into one of the port's. Anything unforeseen, such as
-// a full disk or a missing grant, is ErrUnavailable, so no event is rejected for it.
-func (s *session) classify(err error) error {
-	if err == nil || errors.Is(err, store.ErrConflict) {
-		return err
-	}
-	if s.ctx.Err() != nil {
-		return s.ctx.Err()
-	}
-	var code string
-	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
-		code = refusal.Code
-	}
-	if code == serializationFailure || code == uniqueViolation || code == deadlockDetected {
-		return fmt.Errorf("%w: %w", store.ErrConflict, err)
-	}
-	_, unreachable := errors.AsType[*pgconn.ConnectError](err)
-	timedOut := errors.Is(err, context.DeadlineExceeded) || pgconn.Timeout(err)
-	// The cause is kept as text: the driver's own deadline is not the caller's.
-	err = fmt.Errorf("%w: PostgreSQL: %s", store.ErrUnavailable, err.Error())
-	if s.conn != nil && (s.conn.Conn().IsClosed() || code == readOnlyTransaction) {
-		// The other connections probably lead to the same lost server.
-		s.driver.views.Reset()
-		s.driver.updates.Reset()
-		unreachable = timedOut
-	}
-	if unreachable {
-		s.driver.outage.begin(err)
-	}
-	return err
 }
