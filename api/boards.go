@@ -23,7 +23,7 @@ type BoardConfig struct {
 	Decimals  int           `json:"decimals" required:"false" doc:"0 to 9. A score with more is rejected, never rounded."`
 	Min       events.Number `json:"min,omitempty" doc:"The lowest score of one event."`
 	Max       events.Number `json:"max,omitempty" doc:"The highest score of one event."`
-	Periods   []string      `json:"periods,omitzero" required:"false" doc:"Any of all, daily, weekly, monthly, yearly. The first is the default for reads. An empty list leaves only the seasons."`
+	Periods   []string      `json:"periods,omitzero" required:"false" doc:"Any of all, daily, weekly, monthly, yearly. The first is the default for reads. An empty list leaves only the schedules and seasons."`
 	Seasons   []Season      `json:"seasons,omitempty" doc:"Named periods."`
 	Timezone  string        `json:"timezone,omitempty" doc:"UTC or an IANA name."`
 	Reset     string        `json:"reset,omitempty" doc:"The local time of day at which periods turn, as HH:MM."`
@@ -32,7 +32,15 @@ type BoardConfig struct {
 	Shards    int           `json:"shards,omitempty" doc:"Write lanes, 1 to 64."`
 	History   string        `json:"history,omitempty" doc:"How long receipts are kept, such as 90d. By default, for good."`
 	Retention string        `json:"retention,omitempty" doc:"How long a period is kept after it is sealed, such as 365d. By default, for good."`
-	Access    *BoardAccess  `json:"access,omitempty" doc:"Opens the board to players or to anyone. Without it the board needs a key, unless the server has --public-read."`
+
+	Schedules []Schedule   `json:"schedules,omitempty" doc:"Recurring periods."`
+	Tiebreaks []Tiebreak   `json:"tiebreaks,omitempty" doc:"Up to four sort keys after the score, in place of tiebreak."`
+	Attempts  int          `json:"attempts,omitzero" required:"false" doc:"Only this many of a player's first events count in each period, 1 to 100."`
+	Tiers     []Tier       `json:"tiers,omitempty" doc:"Bands of each table. The first that fits an entry is its tier."`
+	Final     string       `json:"final,omitempty" doc:"How long after it is sealed a period becomes final, such as 24h, or manual. By default, never."`
+	ScoreType string       `json:"score_type,omitempty" enum:"decimal,scientific" doc:"scientific has 18 significant digits, and exponents to ±999,999."`
+	Display   string       `json:"display,omitempty" enum:"number,duration" doc:"duration shows seconds to people as 1:21.072."`
+	Access    *BoardAccess `json:"access,omitempty" doc:"Opens the board to players or to anyone. Without it the board needs a key, unless the server has --public-read."`
 }
 
 // Season is a named period. Its start and end are RFC 3339 times, or dates, which
@@ -83,13 +91,16 @@ type EntriesQuery struct {
 
 // Entry is one player's place in a table.
 type Entry struct {
-	Rank     int64           `json:"rank"`
-	Player   string          `json:"player"`
-	Name     string          `json:"name,omitempty"`
-	Score    events.Number   `json:"score"`
-	Tiebreak events.Number   `json:"tiebreak,omitempty"`
-	Time     time.Time       `json:"time" doc:"When the score was achieved."`
-	Metadata json.RawMessage `json:"metadata,omitempty"`
+	Rank      int64            `json:"rank"`
+	Player    string           `json:"player"`
+	Name      string           `json:"name,omitempty"`
+	Score     events.Number    `json:"score"`
+	Tiebreak  events.Number    `json:"tiebreak,omitempty"`
+	Tiebreaks events.Tiebreaks `json:"tiebreaks,omitempty"`
+	Time      time.Time        `json:"time" doc:"When the score was achieved."`
+	Metadata  json.RawMessage  `json:"metadata,omitempty"`
+	Tier      string           `json:"tier,omitempty"`
+	Erased    bool             `json:"erased,omitzero" required:"false" doc:"The player was erased. Their place in a final table stays, without their id, name or metadata."`
 }
 
 // EntryPage is a part of a table, exact for one moment.
@@ -97,8 +108,12 @@ type EntryPage struct {
 	Entries []Entry `json:"entries"`
 	Total   int64   `json:"total"`
 	Period  string  `json:"period" doc:"The id of the period that was read."`
-	Next    string  `json:"next,omitempty"`
-	Prev    string  `json:"prev,omitempty"`
+	// State, Revision and End are the period's, unless it is "all".
+	State    string    `json:"state,omitempty" enum:"open,closing,sealed,final"`
+	Revision *int64    `json:"revision,omitempty"`
+	End      time.Time `json:"end,omitzero" required:"false" doc:"When the period ends."`
+	Next     string    `json:"next,omitempty"`
+	Prev     string    `json:"prev,omitempty"`
 }
 
 // RankQuery asks for the rank of either a player or a score.
@@ -108,15 +123,20 @@ type RankQuery struct {
 	Score  events.Number
 	// Tiebreak goes with Score. If empty, the score stands ahead of its equals.
 	Tiebreak events.Number
+	// Tiebreaks goes with Score too. It may leave out the board's last ones.
+	Tiebreaks *events.Tiebreaks
 }
 
 // Rank is where a player stands, or where a score would.
 type Rank struct {
-	Rank       int64         `json:"rank"`
-	Score      events.Number `json:"score"`
-	Tiebreak   events.Number `json:"tiebreak,omitempty"`
-	Total      int64         `json:"total"`
-	Percentile float64       `json:"percentile" doc:"The share of the table, 0 to 100, that is not ahead."`
+	Rank         int64             `json:"rank"`
+	Score        events.Number     `json:"score"`
+	Tiebreak     events.Number     `json:"tiebreak,omitempty"`
+	Total        int64             `json:"total"`
+	Percentile   float64           `json:"percentile" doc:"The share of the table, 0 to 100, that is not ahead."`
+	Tiebreaks    *events.Tiebreaks `json:"tiebreaks,omitempty"`
+	Tier         string            `json:"tier,omitempty"`
+	AttemptsLeft *int              `json:"attempts_left,omitempty" doc:"The attempts that the player has left in the period, if the board limits them."`
 }
 
 // The states of a period.
@@ -124,12 +144,13 @@ const (
 	PeriodOpen    = "open"
 	PeriodClosing = "closing"
 	PeriodSealed  = "sealed"
+	PeriodFinal   = "final"
 )
 
 // Period is a span of time with tables of its own. The period "all" has no start or end.
 type Period struct {
 	ID       string    `json:"id"`
-	State    string    `json:"state" enum:"open,closing,sealed"`
+	State    string    `json:"state" enum:"open,closing,sealed,final"`
 	Start    time.Time `json:"start,omitzero" required:"false"`
 	End      time.Time `json:"end,omitzero" required:"false"`
 	Revision int64     `json:"revision" doc:"0 until sealed, then 1, and higher after each correction."`

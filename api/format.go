@@ -1,7 +1,21 @@
 package api
 
+import "cmp"
+
 // Format says how a board's scores are written for people. Whoever may read its
 // tables may read this too, unlike its config.
 type Format struct {
-	Decimals int `json:"decimals" doc:"Pad each score to this many decimals."`
+	Decimals  int        `json:"decimals" doc:"Pad each score to this many decimals."`
+	Display   string     `json:"display,omitempty" enum:"duration,scientific" doc:"Show a score as 1:21.072, or as 1.5e300."`
+	Tiebreaks []Tiebreak `json:"tiebreaks,omitempty" doc:"The named tiebreaks, in the order in which they are compared."`
+	Tiers     []string   `json:"tiers,omitempty" doc:"The names of the tiers, in the order of the config."`
+}
+
+// Format returns the part of a config that says how to show its tables.
+func (c BoardConfig) Format() Format {
+	format := Format{Decimals: c.Decimals, Display: cmp.Or(c.Display, c.ScoreType), Tiebreaks: c.Tiebreaks}
+	for _, tier := range c.Tiers {
+		format.Tiers = append(format.Tiers, tier.Name)
+	}
+	return format
 }

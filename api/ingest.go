@@ -28,6 +28,8 @@ type Result struct {
 	Reason  string         `json:"reason,omitempty"`
 	Score   events.Number  `json:"score,omitempty"`
 	Rank    int64          `json:"rank,omitempty"`
+	// AttemptsLeft is set with them, on a board that limits attempts.
+	AttemptsLeft *int `json:"attempts_left,omitempty"`
 }
 
 // Counter is the value of a named total.

@@ -24,6 +24,7 @@ type Standing struct {
 	Rank    int64         `json:"rank"`
 	Score   events.Number `json:"score"`
 	Total   int64         `json:"total"`
+	Tier    string        `json:"tier,omitempty"`
 }
 
 // StandingList is a page of a player's standings. It may be short before the end.
@@ -39,7 +40,9 @@ type HistoryEvent struct {
 	Time       time.Time         `json:"time"`
 	Score      events.Number     `json:"score"`
 	Tiebreak   events.Number     `json:"tiebreak,omitempty"`
-	Outcome    events.Outcome    `json:"outcome" enum:"applied,not_better,late,banned,voided"`
+	Outcome    events.Outcome    `json:"outcome" enum:"applied,not_better,late,banned,voided,no_attempts"`
+	Tiebreaks  events.Tiebreaks  `json:"tiebreaks,omitempty"`
+	Extra      bool              `json:"extra,omitzero" required:"false"`
 	Attributes map[string]string `json:"attributes,omitempty"`
 	Metadata   json.RawMessage   `json:"metadata,omitempty"`
 }

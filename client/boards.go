@@ -77,8 +77,11 @@ func (c *Client) AllEntries(ctx context.Context, query api.EntriesQuery) iter.Se
 // Rank returns where a player stands, or where a score would. An unranked player
 // is api.ErrNotFound.
 func (c *Client) Rank(ctx context.Context, query api.RankQuery) (api.Rank, error) {
-	return call[api.Rank](ctx, c, getTable(query.Table, "rank",
-		"player", query.Player, "score", string(query.Score), "tiebreak", string(query.Tiebreak)))
+	r := getTable(query.Table, "rank", "player", query.Player, "score", string(query.Score), "tiebreak", string(query.Tiebreak))
+	if query.Tiebreaks != nil {
+		r.query.Set("tiebreaks", query.Tiebreaks.String())
+	}
+	return call[api.Rank](ctx, c, r)
 }
 
 // Distribution returns the scores at positions spread over a table.

@@ -48,9 +48,6 @@ type Score struct {
 	Extra      bool              `json:"extra,omitzero" required:"false" doc:"The event counts without using an attempt."`
 }
 
-// Tiebreaks holds a number for each named tiebreak of a board.
-type Tiebreaks map[string]Number
-
 // EntityWritten creates or replaces a document.
 type EntityWritten struct {
 	Collection string                     `json:"collection" example:"guilds"`
@@ -80,7 +77,7 @@ type PeriodSealed struct {
 	Start    time.Time `json:"start"`
 	End      time.Time `json:"end"`
 	Revision int64     `json:"revision"`
-	Cause    string    `json:"cause,omitempty" enum:"ended,event,backfill,void,remove,ban,unban,erase,repair" doc:"What made this revision. Revision 1 has it only on a board with final."`
+	Cause    string    `json:"cause,omitempty" enum:"ended,event,backfill,void,remove,ban,unban,erase" doc:"What made this revision. Revision 1 has it only on a board with final."`
 }
 
 // PeriodFinal says that a period's standings will never change, and that its

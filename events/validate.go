@@ -116,7 +116,7 @@ func (s Score) validate() error {
 		}
 	}
 	return firstError(required("data.board", s.Board, MaxText), required("data.player", s.Player, MaxText),
-		number("data.score", s.Score), optional("data.name", s.Name, MaxText), rawJSON("data.metadata", s.Metadata, MaxMetadata))
+		score(s.Score), optional("data.name", s.Name, MaxText), rawJSON("data.metadata", s.Metadata, MaxMetadata))
 }
 
 func (w EntityWritten) validate() error {
@@ -178,6 +178,16 @@ func number(field string, n Number) error {
 	}
 	if _, err := ParseNumber(string(n)); err != nil {
 		return fieldError(field, "%v", err)
+	}
+	return nil
+}
+
+func score(n Number) error {
+	if n == "" {
+		return fieldError("data.score", "is required")
+	}
+	if _, err := ParseScientific(string(n)); err != nil {
+		return fieldError("data.score", "%v", err)
 	}
 	return nil
 }

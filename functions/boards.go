@@ -79,7 +79,7 @@ func (s *Server) addBoards() {
 		if err != nil {
 			return api.Format{}, err
 		}
-		return api.Format{Decimals: board.Config.Decimals}, nil
+		return board.Config.Format(), nil
 	})
 
 	handle(s, route{

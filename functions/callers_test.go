@@ -72,6 +72,12 @@ var rules = map[string]rule{
 	"GET /v1/actions":           adminOnly,
 	"GET /v1/actions/{id}":      adminOnly,
 
+	"POST /v1/boards/{board}/finalize": {query: "period=all"},
+	"GET /v1/boards/{board}/winners":   adminOnly,
+	"GET /v1/players/rewards":          ownData,
+	"POST /v1/players/claim":           {keys: "publish"},
+	"GET /v1/runs":                     adminOnly,
+
 	"GET /v1/collections":                        readKey,
 	"GET /v1/collections/{collection}":           readKey,
 	"GET /v1/collections/{collection}/search":    readKey,

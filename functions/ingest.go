@@ -198,7 +198,7 @@ func (s *Server) addRanks(c *call, batch []events.Event, outcomes []api.Result) 
 		}
 		for player, rank := range ranks {
 			for _, i := range players[player] {
-				outcomes[i].Score, outcomes[i].Rank = rank.Score, rank.Rank
+				outcomes[i].Score, outcomes[i].Rank, outcomes[i].AttemptsLeft = rank.Score, rank.Rank, rank.AttemptsLeft
 			}
 		}
 	}

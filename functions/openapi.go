@@ -67,7 +67,8 @@ func newAPI(s *Server) huma.API {
 				Title: "scorerank", Version: s.options.Version,
 				License: &huma.License{Name: "Apache-2.0", Identifier: "Apache-2.0"},
 				Description: "Exact live leaderboards and search from CloudEvents. Scores are exact decimals, and may have more " +
-					"digits than a double holds: they are answered as JSON numbers, and may be sent as numbers or strings.",
+					"digits than a double holds: they are answered as JSON numbers, and may be sent as numbers or strings. " +
+					"On a scientific board, a score too long to write out is answered as a string, such as \"1.5e300\".",
 			},
 			Components: &huma.Components{
 				Schemas: schemas,
@@ -182,7 +183,7 @@ func (s *Server) addOpenAPI() {
 	delete(schemas, "ErrorModel") // huma's own errors are answered as problems.
 	delete(schemas, "ErrorDetail")
 	for name, schema := range schemas {
-		refine(schema, name == "BoardConfig" || strings.HasSuffix(name, "Data") || strings.HasPrefix(name, "Collection"))
+		refine(schema, name == "BoardConfig" || name == "Tier" || strings.HasSuffix(name, "Data") || strings.HasPrefix(name, "Collection"))
 	}
 }
 

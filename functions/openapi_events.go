@@ -12,7 +12,7 @@ import (
 const exampleEvent = `{"specversion":"1.0","type":"scorerank.score.v1","source":"/match/eu-1","id":"m-81",` +
 	`"time":"2026-03-01T12:00:00Z","data":{"board":"arena","player":"p1","score":121,"name":"Ada"}}`
 
-// eventsBody documents the events that scorerank takes, and the one that it sends.
+// eventsBody documents the events that scorerank takes, and those that it sends.
 func (s *Server) eventsBody() *huma.RequestBody {
 	document := s.api.OpenAPI()
 	anyEvent := &huma.Schema{Discriminator: &huma.Discriminator{PropertyName: "type", Mapping: map[string]string{}}}
@@ -27,19 +27,23 @@ func (s *Server) eventsBody() *huma.RequestBody {
 	}
 	document.Components.Schemas.Map()["Event"] = anyEvent
 
-	document.Webhooks = map[string]*huma.PathItem{"periodSealed": {Post: &huma.Operation{
-		OperationID: "periodSealed", Summary: "A period's standings are final, or have been corrected",
-		Description: "Sent at least once to --sealed-webhook.",
-		RequestBody: &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{
-			mediaStructured: {Schema: s.eventSchema(events.PeriodSealed{})},
-		}},
-		Responses: map[string]*huma.Response{"200": {Description: "Any 2xx acknowledges the event."}},
-	}}}
+	document.Webhooks = map[string]*huma.PathItem{
+		"periodSealed": s.webhook("periodSealed", "A period has closed, or has been corrected since", events.PeriodSealed{}),
+		"periodFinal":  s.webhook("periodFinal", "A period's standings will never change, and its rewards can be claimed", events.PeriodFinal{}),
+	}
 
 	return &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{
 		mediaStructured: {Schema: event, Example: json.RawMessage(exampleEvent)},
 		mediaBatch:      {Schema: batch, Example: json.RawMessage("[" + exampleEvent + "]")},
 		mediaJSON:       {Schema: plain, Example: json.RawMessage(exampleEvent)},
+	}}
+}
+
+func (s *Server) webhook(id, summary string, data events.Data) *huma.PathItem {
+	return &huma.PathItem{Post: &huma.Operation{
+		OperationID: id, Summary: summary, Description: "Sent at least once to --sealed-webhook.",
+		RequestBody: &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{mediaStructured: {Schema: s.eventSchema(data)}}},
+		Responses:   map[string]*huma.Response{"200": {Description: "Any 2xx acknowledges the event."}},
 	}}
 }
 

@@ -32,12 +32,13 @@ type entriesInput struct {
 }
 
 type rankInput struct {
-	Board    string `path:"board"`
-	Period   string `query:"period"`
-	Segment  string `query:"segment"`
-	Player   string `query:"player"`
-	Score    string `query:"score" doc:"In place of player: a score, to learn where it would stand."`
-	Tiebreak string `query:"tiebreak" doc:"With score: its tiebreak."`
+	Board     string `path:"board"`
+	Period    string `query:"period"`
+	Segment   string `query:"segment"`
+	Player    string `query:"player"`
+	Score     string `query:"score" doc:"In place of player: a score, to learn where it would stand."`
+	Tiebreak  string `query:"tiebreak" doc:"With score: its tiebreak."`
+	Tiebreaks string `query:"tiebreaks" doc:"With score: the board's named tiebreaks, or its first few, as in time:61.5,moves:38."`
 }
 
 type counterInput struct {
@@ -72,7 +73,7 @@ func (s *Server) addTables() {
 		method: http.MethodGet, path: "/v1/boards/{board}/export", id: "exportEntries", tag: tag, needs: administer, long: true,
 		summary: "Stream a whole table",
 		responses: streams(mediaLines, "One entry a line, from one snapshot. A failure midway breaks the connection.",
-			s.schema(reflect.TypeFor[api.Entry]())),
+			s.schema(reflect.TypeFor[api.ExportedEntry]())),
 	}, s.export)
 
 	handle(s, route{
@@ -116,10 +117,11 @@ func (s *Server) entries(c *call) error {
 
 func (s *Server) rank(c *call) error {
 	query := api.RankQuery{Table: c.table(), Player: c.query.Get("player")}
-	var scoreErr, tiebreakErr error
+	var scoreErr, tiebreakErr, namedErr error
+	query.Tiebreaks, namedErr = c.tiebreaks()
 	query.Score, scoreErr = c.number("score")
 	query.Tiebreak, tiebreakErr = c.number("tiebreak")
-	if err := cmp.Or(scoreErr, tiebreakErr, c.atMostOne("player", "score")); err != nil {
+	if err := cmp.Or(scoreErr, tiebreakErr, namedErr, c.atMostOne("player", "score")); err != nil {
 		return err
 	}
 	switch {
@@ -139,7 +141,7 @@ func (c *call) number(name string) (events.Number, error) {
 	if c.query.Get(name) == "" {
 		return "", nil
 	}
-	n, err := events.ParseNumber(c.query.Get(name))
+	n, err := events.ParseScientific(c.query.Get(name))
 	if err != nil {
 		return "", invalid("%s: %v", name, err)
 	}
@@ -148,8 +150,8 @@ func (c *call) number(name string) (events.Number, error) {
 
 func (s *Server) export(c *call, _ *tableInput) error {
 	return c.stream(mediaLines, func(w *bufio.Writer) error {
-		return s.pipeline.Boards.Export(c.ctx(), c.table(), func(entry api.Entry) error {
-			line, err := appendEntry(w.AvailableBuffer(), &entry)
+		return s.pipeline.Boards.ExportLines(c.ctx(), c.table(), func(entry api.ExportedEntry) error {
+			line, err := appendExported(w.AvailableBuffer(), &entry)
 			if err == nil {
 				_, err = w.Write(append(line, '\n'))
 			}

@@ -15,6 +15,10 @@ const (
 	MaxDecimals         = rules.MaxDecimals
 	MaxShards           = rules.MaxShards
 	MaxSeasons          = rules.MaxSeasons
+	MaxSchedules        = rules.MaxSchedules
+	MaxAttempts         = rules.MaxAttempts
+	MaxTiers            = rules.MaxTiers
+	MaxReward           = rules.MaxReward
 	MaxSegments         = rules.MaxSegments
 	MaxSegmentValues    = rules.MaxSegmentValues
 	MaxTablesPerEvent   = rules.MaxTablesPerEvent
@@ -53,18 +57,20 @@ func (s *Service) BoardsUnder(ctx context.Context, prefix, cursor string, limit 
 }
 
 // PutBoard creates a board or a template, or changes its config. A change that
-// stored entries depend on is [api.ErrConflict].
+// stored entries depend on is [api.ErrConflict]. So is any change to a season
+// that is running: [Service.PutBoardIf] moves its end.
 func (s *Service) PutBoard(ctx context.Context, name string, config api.BoardConfig) (api.Board, error) {
-	return s.PutBoardIf(ctx, name, config, nil)
+	return s.tables.Put(ctx, name, config, s.tables.KeepsSeasons(config))
 }
 
-// PutBoardIf is PutBoard, unless holds returns an error. Holds is given what the
-// name stands for in the same transaction, or nil.
+// PutBoardIf is PutBoard, unless holds returns an error. Holds, which may be nil, is
+// given what the name stands for in the same transaction, or nil. It also lets a
+// running season's end move to any time still ahead.
 func (s *Service) PutBoardIf(ctx context.Context, name string, config api.BoardConfig, holds func(current *api.Board) error) (api.Board, error) {
 	return s.tables.Put(ctx, name, config, holds)
 }
 
-// CheckBoard returns what PutBoard would, and changes nothing.
+// CheckBoard returns what PutBoardIf would, and changes nothing.
 func (s *Service) CheckBoard(ctx context.Context, name string, config api.BoardConfig) (api.Board, error) {
 	return s.tables.Check(ctx, name, config)
 }

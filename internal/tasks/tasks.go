@@ -141,3 +141,24 @@ func (q Queue[S]) Each(ctx context.Context, s *store.Store, now time.Time,
 func (q Queue[S]) Pending(snapshot *store.Snapshot, now time.Time) (int64, error) {
 	return snapshot.Count(kind, q.dueBy(now))
 }
+
+// Visit calls visit with every task of the queue, due or not, until it fails.
+func (q Queue[S]) Visit(snapshot *store.Snapshot, visit func(Task[S]) error) error {
+	const page = 1000
+	for names := store.Prefix(q.prefix()); ; {
+		rows, err := snapshot.Match(kind, nil, names, page)
+		for _, row := range rows {
+			var s stored[S]
+			if err := json.Unmarshal(row.Value, &s); err != nil {
+				return fmt.Errorf("decoding a %s task: %w", q.Name, err)
+			}
+			if err := visit(Task[S]{Name: row.Name[len(q.prefix()):], Due: s.Due, State: s.State}); err != nil {
+				return err
+			}
+		}
+		if err != nil || len(rows) < page {
+			return err
+		}
+		names = names.After(rows[page-1].Name)
+	}
+}

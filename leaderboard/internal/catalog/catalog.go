@@ -13,6 +13,7 @@ import (
 	"github.com/scorerank/scorerank/internal/cursor"
 	"github.com/scorerank/scorerank/leaderboard/internal/record"
 	"github.com/scorerank/scorerank/leaderboard/internal/rules"
+	"github.com/scorerank/scorerank/leaderboard/internal/schedule"
 	"github.com/scorerank/scorerank/store"
 )
 
@@ -55,6 +56,15 @@ func (c *Catalog) Ranked(snapshot *store.Snapshot, name string) (*rules.Board, e
 		return nil, rules.TemplateError(name)
 	}
 	return b, err
+}
+
+// Period returns a board, and the period of it that a request means.
+func (c *Catalog) Period(snapshot *store.Snapshot, board, period string) (b *rules.Board, p schedule.Period, err error) {
+	if b, err = c.Ranked(snapshot, board); err != nil {
+		return nil, p, err
+	}
+	p, err = b.Find(period)
+	return b, p, err
 }
 
 // Declared returns the config that was put under exactly this name, or nil.

@@ -33,6 +33,24 @@ func (holds Condition) check(l *lineage, now time.Time) error {
 	return holds(&current)
 }
 
+// KeepsSeasons is the condition that a config moves the end of no running season.
+func (c *Catalog) KeepsSeasons(spec api.BoardConfig) Condition {
+	return func(current *api.Board) error {
+		if current == nil || len(current.Config.Seasons) == 0 || current.Template != "" {
+			return nil
+		}
+		was, wasErr := rules.Parse(current.Config)
+		is, isErr := rules.Parse(spec)
+		if err := errors.Join(wasErr, isErr); err != nil {
+			return err
+		}
+		if _, moved := (&rules.Board{Config: was, Now: c.Now()}).StartedSeasons(is); len(moved) > 0 {
+			return api.Errorf(api.ErrConflict, "board %q: seasons: %q has started; PutBoardIf can move its end", current.Name, moved[0])
+		}
+		return nil
+	}
+}
+
 func (l *lineage) has(config *rules.Config) bool {
 	return l.own.config != nil && reflect.DeepEqual(l.own.config.Spec, config.Spec)
 }
@@ -101,10 +119,26 @@ func (c *Catalog) declare(tx *store.Tx, l *lineage, config *rules.Config) error 
 	if err == nil && config.Retention > 0 {
 		err = record.RetentionSweeps.Put(tx, round)
 	}
+	if err == nil && l.movesDeadlines(config, c.Now()) {
+		err = record.Reviews.Put(tx, round)
+	}
 	if err != nil {
 		return err
 	}
 	return record.PutBoard(tx, l.name, stored)
+}
+
+// movesDeadlines says whether a config may change when stored periods end or become final.
+func (l *lineage) movesDeadlines(config *rules.Config, now time.Time) bool {
+	if l.declaration == nil {
+		return false
+	}
+	old, err := l.board(now)
+	if err != nil {
+		return false
+	}
+	_, moved := old.StartedSeasons(config)
+	return len(moved) > 0 || config.Spec.Final != "" || old.HasFinals()
 }
 
 // redefine returns a name's record under a new config, or says why stored entries forbid it.
@@ -130,6 +164,8 @@ func (c *Catalog) redefine(snapshot *store.Snapshot, l *lineage, config *rules.C
 	if err != nil {
 		return stored, err
 	}
+	dropped, _ := old.StartedSeasons(config)
+	stored.FinalFloor, stored.Dropped = old.FinalFloorNow(), slices.Concat(old.Dropped, dropped)
 	stored.Closings = old.ClosingsUnder(config)
 	stored.ShardsEver = max(stored.ShardsEver, old.ShardsEver)
 	stored.HistoryFloor, stored.RetentionFloor = old.HistoryStart, old.RetentionStart

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/scorerank/scorerank/api"
+	"github.com/scorerank/scorerank/leaderboard/internal/catalog"
 	"github.com/scorerank/scorerank/leaderboard/internal/record"
 	"github.com/scorerank/scorerank/leaderboard/internal/rules"
 	"github.com/scorerank/scorerank/leaderboard/internal/tables"
@@ -36,6 +37,8 @@ type act struct {
 	record.Cleanup
 	// visited is the number of entries that this transaction has looked at.
 	visited int
+	// blanked is set once it has erased the player from a final table.
+	blanked bool
 }
 
 // step does a bounded part of the cleanup.
@@ -79,6 +82,7 @@ func (a *act) settleEntries() (after string, err error) {
 	}
 	a.visited = len(entries)
 	editors := map[*rules.Board]*tables.Editor{}
+	var unsettled []*catalog.Placed
 	for i := range entries {
 		e := &entries[i]
 		settled := a.player.Settle(e.Table.Incarnation, e.Entry)
@@ -88,15 +92,50 @@ func (a *act) settleEntries() (after string, err error) {
 		case settled.Same(&e.Entry):
 		case b != nil:
 			if editors[b] == nil {
-				editors[b] = a.tables.NewEditor(a.tx, b, b.Lane(a.player.ID))
+				editors[b] = a.newEditor(b)
 			}
-			editors[b].Replace(editors[b].Edit(e.Table.Table), a.hash, &e.Entry, &settled)
-			a.action.Records++
+			editors[b].Edit(e.Table.Table)
+			unsettled = append(unsettled, e)
 		case settled.Empty():
 			a.tx.Put(record.EmptyEntry(e.Table, a.hash)) // Erasure does not wait for a deleted board's purge.
 		}
 	}
-	return record.LastName(rows, entriesPerStep), tables.FinishAll(slices.Collect(maps.Values(editors)))
+	all := slices.Collect(maps.Values(editors))
+	err = tables.ForeseeAll(all)
+	for i := 0; i < len(unsettled) && err == nil; i++ {
+		err = a.settleEntry(editors[unsettled[i].Board], unsettled[i])
+	}
+	for i := 0; i < len(all) && err == nil; i++ {
+		err = all[i].Finish()
+	}
+	if a.blanked {
+		a.tx.Put(store.Record{Key: record.RenamedKey, Value: []byte(a.action.ID + rows[0].Name)}) // Watchers look again.
+	}
+	return record.LastName(rows, entriesPerStep), err
+}
+
+func (a *act) newEditor(b *rules.Board) *tables.Editor {
+	ed := a.tables.NewEditor(a.tx, b, b.Lane(a.player.ID))
+	ed.Cause = a.action.Action
+	return ed
+}
+
+func (a *act) settleEntry(ed *tables.Editor, e *catalog.Placed) error {
+	edit := ed.Edit(e.Table.Table)
+	frozen, err := ed.Frozen(edit, a.action.Time)
+	if err != nil {
+		return err
+	}
+	if !frozen {
+		ed.Replace(edit, a.hash, &e.Entry, new(a.player.Settle(e.Table.Incarnation, e.Entry)))
+		a.action.Records++
+	} else if blank := a.player.SettleFinal(e.Entry); !blank.Same(&e.Entry) {
+		// It keeps its place, so no count or revision changes.
+		a.tx.Put(record.Entry(&e.Board.Scoring, e.Table, a.hash, &blank))
+		a.action.Records++
+		a.blanked = true
+	}
+	return nil
 }
 
 // emptyReceipts goes through the boards on which the player has an entry. It

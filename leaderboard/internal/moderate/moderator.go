@@ -5,9 +5,7 @@ package moderate
 
 import (
 	"context"
-	"crypto/rand"
 	"fmt"
-	"math"
 	"sync"
 	"time"
 
@@ -104,8 +102,7 @@ func (m *Moderator) newAction(kind, player string) api.Action {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.lastAction = rules.Later(now, m.lastAction.Add(time.Nanosecond))
-	id := fmt.Sprintf("%016x-%.8s", math.MaxInt64-m.lastAction.UnixNano(), rand.Text())
-	return api.Action{ID: id, Action: kind, Time: now, Player: player}
+	return api.Action{ID: record.ActionID(m.lastAction), Action: kind, Time: now, Player: player}
 }
 
 // carryOut runs begin in an action's first transaction, and then the first steps.

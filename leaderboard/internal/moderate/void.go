@@ -10,6 +10,7 @@ import (
 	"github.com/scorerank/scorerank/events"
 	"github.com/scorerank/scorerank/leaderboard/internal/record"
 	"github.com/scorerank/scorerank/leaderboard/internal/rules"
+	"github.com/scorerank/scorerank/leaderboard/internal/tables"
 	"github.com/scorerank/scorerank/store"
 )
 
@@ -35,7 +36,13 @@ func Void(ctx context.Context, m *Moderator, request api.VoidRequest) (api.Actio
 		voided.Outcome = events.Voided
 		a.tx.Put(record.Receipt(key.Name, &voided))
 		a.Phase, a.Board, a.Tables = findLeaders, b.Incarnation, voided.Tables(b.Config)
-		return a.refold(b, &voided.Standing)
+		ed, err := a.openTables(b, a.action.Time)
+		if err != nil {
+			return err
+		} else if b.UsesAttempt(&voided) && len(a.Tables) > 0 {
+			return a.passAttemptOn(ed, b, key, &voided)
+		}
+		return a.refold(ed, b, &voided.Standing)
 	})
 }
 
@@ -59,23 +66,54 @@ func (a *act) resumeVoid() error {
 	if a.action.Done = true; err != nil || b == nil {
 		return err
 	}
-	return a.refold(b, nil)
+	ed, err := a.openTables(b, time.Time{}) // A void that has begun outlasts the end of a hold.
+	if err != nil {
+		return err
+	}
+	return a.refold(ed, b, nil)
 }
 
-// refold takes the voided event, if it is given, out of the player's entries, and
-// offers a page of receipts to those that it led.
-func (a *act) refold(b *rules.Board, voided *rules.Standing) error {
+// openTables leaves in Tables those that a void which began at a time may change.
+func (a *act) openTables(b *rules.Board, begun time.Time) (*tables.Editor, error) {
+	ed := a.newEditor(b)
 	// A period past retention may be half deleted, and nobody reads it.
-	places := slices.DeleteFunc(a.Tables, func(t rules.Table) bool {
+	kept := slices.DeleteFunc(a.Tables, func(t rules.Table) bool {
 		_, kept := b.KeptPeriod(t.Period)
 		return !kept
 	})
-	ed := a.tables.NewEditor(a.tx, b, b.Lane(a.player.ID))
+	a.Tables = nil
+	for _, t := range kept {
+		if frozen, err := ed.Frozen(ed.Edit(t), begun); err != nil {
+			return nil, err
+		} else if !frozen {
+			a.Tables = append(a.Tables, t)
+		}
+	}
+	return ed, nil
+}
+
+func (a *act) getEntries(ed *tables.Editor, places []rules.Table) ([]rules.Entry, error) {
 	keys := make([]store.Key, len(places))
 	for i, t := range places {
 		keys[i] = a.hash.EntryKey(ed.Edit(t).Table)
 	}
-	stored, err := record.GetAll(a.tx.Snapshot, keys, record.DecodeEntry)
+	return record.GetAll(a.tx.Snapshot, keys, record.DecodeEntry)
+}
+
+func (a *act) replaceEntries(ed *tables.Editor, places []rules.Table, stored, changed []rules.Entry) error {
+	for i, t := range places {
+		if settled := a.player.Settle(a.Board, changed[i]); ed.Replace(ed.Edit(t), a.hash, &stored[i], &settled) {
+			a.action.Records++
+		}
+	}
+	return ed.Finish()
+}
+
+// refold takes the voided event, if it is given, out of the player's entries, and
+// offers a page of receipts to those that it led.
+func (a *act) refold(ed *tables.Editor, b *rules.Board, voided *rules.Standing) error {
+	places := a.Tables
+	stored, err := a.getEntries(ed, places)
 	if err != nil {
 		return err
 	}
@@ -92,12 +130,7 @@ func (a *act) refold(b *rules.Board, voided *rules.Standing) error {
 			return err
 		}
 	}
-	for i, t := range places {
-		if settled := a.player.Settle(b.Incarnation, changed[i]); ed.Replace(ed.Edit(t), a.hash, &stored[i], &settled) {
-			a.action.Records++
-		}
-	}
-	return ed.Finish()
+	return a.replaceEntries(ed, places, stored, changed)
 }
 
 // offerReceipts needs no lock between its pages. An event that arrives meanwhile is

@@ -48,17 +48,17 @@ func lastPeriods(snapshot *store.Snapshot, b *rules.Board, before string, limit 
 		orders.End = before
 	}
 	periods := map[string]api.Period{}
-	add := func(p schedule.Period, stored record.Period) {
+	add := func(p schedule.Period, stored rules.Progress) {
 		if order := record.PeriodOrder(b.Incarnation, p); b.Keeps(p) && order < orders.End {
-			periods[order] = b.DescribePeriod(p, stored.Revision)
+			periods[order] = b.DescribePeriod(p, &stored)
 		}
 	}
 	for _, p := range b.Listed(b.Now) {
-		add(p, record.Period{})
+		add(p, rules.Progress{})
 	}
 	rows, err := snapshot.Scan(record.KindPeriod, orders, store.Backward, limit)
 	for _, row := range rows {
-		stored, err := record.DecodeJSON[record.Period](row.Value)
+		stored, err := record.DecodeJSON[rules.Progress](row.Value)
 		if err != nil {
 			return nil, err
 		}

@@ -127,6 +127,7 @@ type friendsPage struct {
 }
 
 func (p *friendsPage) choose(players []record.PlayerHash, limit int) error {
+	p.stated = true
 	found, err := p.load(players...)
 	if err != nil {
 		return err
@@ -157,6 +158,9 @@ func (p *friendsPage) list() (api.EntryPage, error) {
 	})
 	for i := range entries {
 		entries[i].Rank = ranks[i]
+	}
+	if err == nil {
+		err = p.addTiers(entries)
 	}
 	return p.page(entries), err
 }

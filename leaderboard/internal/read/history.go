@@ -136,6 +136,6 @@ func describeReceipt(b *rules.Board, p *rules.Player, rc *rules.Receipt) api.His
 	return api.HistoryEvent{
 		Source: rc.Source, ID: rc.ID, Time: time.Unix(0, rc.Time).UTC(), Outcome: p.Outcome(b.Incarnation, rc),
 		Score: b.FormatScore(rc.Score), Tiebreak: b.FormatTiebreak(rc.Tiebreak),
-		Attributes: rc.Attributes, Metadata: rc.Metadata,
+		Attributes: rc.Attributes, Metadata: rc.Metadata, Tiebreaks: b.FormatKeys(rc.Keys), Extra: rc.Extra,
 	}
 }

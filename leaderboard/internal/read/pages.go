@@ -25,7 +25,7 @@ func Entries(ctx context.Context, ts *tables.Tables, query api.EntriesQuery) (ap
 		return api.EntryPage{}, err
 	}
 	return inTable(ctx, ts, query.Table, func(t *table) (api.EntryPage, error) {
-		switch {
+		switch t.stated = true; {
 		case len(query.Players) > 0:
 			return t.friends(query.Players, cmp.Or(query.Limit, api.MaxLimit))
 		case query.Around != "":
@@ -143,5 +143,7 @@ func (t *table) window(boundary string, ahead int64, above, below int) (page api
 }
 
 func (t *table) page(entries []api.Entry) api.EntryPage {
-	return api.EntryPage{Entries: entries, Total: t.entries.Total(), Period: t.Period}
+	page := api.EntryPage{Entries: entries, Total: t.entries.Total(), Period: t.Period, End: t.period.End}
+	page.State, page.Revision = t.state()
+	return page
 }

@@ -18,19 +18,38 @@ func Rank(ctx context.Context, ts *tables.Tables, query api.RankQuery) (api.Rank
 	if (query.Player == "") == (query.Score == "") {
 		return api.Rank{}, api.Errorf(api.ErrInvalid, "give either player or score")
 	}
-	if query.Player != "" && query.Tiebreak != "" {
+	if query.Player != "" && (query.Tiebreak != "" || query.Tiebreaks != nil) {
 		return api.Rank{}, api.Errorf(api.ErrInvalid, "tiebreak: it goes with score, not with player")
 	}
 	return inTable(ctx, ts, query.Table, func(t *table) (api.Rank, error) {
 		if query.Player == "" {
-			return rankScore(t, query.Score, query.Tiebreak)
+			return rankScore(t, &query)
 		}
 		found, err := t.loadPlayer(query.Player)
 		if err != nil {
 			return api.Rank{}, err
 		}
-		return describeRank(t, t.rankedBy(found.order), &found.Standing)
+		return describePlayer(t, &found)
 	})
+}
+
+func describePlayer(t *table, found *ranked) (rank api.Rank, err error) {
+	if t.board.Spec.Attempts == 0 {
+		return describeRank(t, t.rankedBy(found.order), &found.Standing)
+	}
+	main := rules.Entry{Attempts: found.attempts}
+	err = t.snapshot.Together(func(*store.Snapshot) (err error) {
+		rank, err = describeRank(t, t.rankedBy(found.order), &found.Standing)
+		return err
+	}, func(snapshot *store.Snapshot) (err error) {
+		if t.Segment != "" {
+			key := record.OrderOwner(found.order).EntryKey(record.NewTable(t.Incarnation, rules.Table{Period: t.Period}))
+			main, err = record.Get(snapshot, key, record.DecodeEntry)
+		}
+		return err
+	})
+	rank.AttemptsLeft = t.board.AttemptsLeft(&main)
+	return rank, err
 }
 
 // Ranks returns the ranks of those players who have one.
@@ -49,7 +68,7 @@ func rankPlayers(t *table, players []string) (map[string]api.Rank, error) {
 	}
 	ranks := make([]api.Rank, len(found))
 	err = t.snapshot.Each(len(found), func(i int, _ *store.Snapshot) (err error) {
-		ranks[i], err = describeRank(t, t.rankedBy(found[i].order), &found[i].Standing)
+		ranks[i], err = describePlayer(t, &found[i])
 		return err
 	})
 	if err != nil {
@@ -75,7 +94,10 @@ func describeRank(t *table, key string, s *rules.Standing) (rank api.Rank, err e
 		rank.Rank, err = t.rankAt(key)
 		ahead = rank.Rank - 1
 	}
-	if rank.Total > 0 {
+	if len(t.board.Spec.Tiebreaks) > 0 {
+		rank.Tiebreaks = new(t.board.FormatKeys(s.Keys))
+	}
+	if rank.Tier = t.tier(rank.Rank, s.Score); rank.Total > 0 {
 		rank.Percentile = 100 * float64(rank.Total-ahead) / float64(rank.Total)
 	}
 	return rank, err
@@ -93,10 +115,10 @@ func denseRankAt(t *table, key string) (rank, ahead int64, err error) {
 	return rank, ahead, err
 }
 
-func rankScore(t *table, score, tiebreak events.Number) (rank api.Rank, err error) {
-	b := t.board
+func rankScore(t *table, query *api.RankQuery) (rank api.Rank, err error) {
+	b, tiebreak := t.board, query.Tiebreak
 	var s rules.Standing
-	if s.Score, err = rules.ParseUnits("score", score, b.Spec.Decimals); err != nil {
+	if s.Score, err = b.ParseScore(query.Score); err != nil {
 		return rank, err
 	}
 	key := string(b.AppendScore([]byte(t.Prefix), s.Score))
@@ -106,7 +128,15 @@ func rankScore(t *table, score, tiebreak events.Number) (rank api.Rank, err erro
 		}
 		key = string(b.AppendTie([]byte(t.Prefix), &s))
 	}
-	wholeTie := tiebreak != "" || !b.HasTiebreak
+	var named events.Tiebreaks
+	if query.Tiebreaks != nil && len(b.Spec.Tiebreaks) > 0 {
+		named = *query.Tiebreaks
+		if s.Keys, err = b.QueryKeys(named); err != nil {
+			return rank, err
+		}
+		key = string(b.AppendKeys([]byte(key), s.Keys, len(named)))
+	}
+	wholeTie := (tiebreak != "" || !b.HasTiebreak) && len(named) == len(b.Spec.Tiebreaks)
 	if wholeTie && b.Ordinal() && !b.LatestFirst {
 		key = store.Prefix(key).End // A new event would come after its equals.
 	}
@@ -116,6 +146,11 @@ func rankScore(t *table, score, tiebreak events.Number) (rank api.Rank, err erro
 	rank, err = describeRank(t, key, &s)
 	if tiebreak == "" {
 		rank.Tiebreak = ""
+	}
+	if len(named) == 0 {
+		rank.Tiebreaks = nil
+	} else {
+		maps.DeleteFunc(*rank.Tiebreaks, func(name string, _ events.Number) bool { return named[name] == "" })
 	}
 	return rank, err
 }

@@ -159,7 +159,7 @@ func (p *standingsPage) readRun() (*entryRun, error) {
 
 // wants says whether an entry is ranked, is asked for, and belongs to the current pass.
 func (p *standingsPage) wants(e *catalog.Placed) bool {
-	if e.Board == nil || !e.Listed || !p.filter.passes(e, p.at.asOf) {
+	if e.Board == nil || !e.Listed || e.Erased || !p.filter.passes(e, p.at.asOf) {
 		return false
 	}
 	period, kept := e.Board.KeptPeriod(e.Table.Period)
@@ -178,14 +178,11 @@ func (p *standingsPage) rankChosen() error {
 	standings := make([]api.Standing, len(p.chosen))
 	err := p.snapshot.Each(len(p.chosen), func(i int, snapshot *store.Snapshot) error {
 		e := p.chosen[i]
-		t := table{Table: e.Table, tables: p.tables, snapshot: snapshot, board: e.Board}
-		if _, err := t.load(); err != nil {
-			return err
-		}
-		rank, err := t.rankAt(t.rankedBy(t.Order(&e.Board.Scoring, &e.Standing, p.player)))
+		t := placed(p.tables, snapshot, e.Board, e.Table)
+		place, err := t.place(p.player, &e.Standing)
 		standings[i] = api.Standing{
 			Board: e.Board.Name, Period: t.Period, Segment: t.Segment,
-			Rank: rank, Score: e.Board.FormatScore(e.Score), Total: t.entries.Total(),
+			Rank: place.Rank, Score: e.Board.FormatScore(e.Score), Total: place.Total, Tier: t.tiers.Of(place).Name,
 		}
 		return err
 	})

@@ -11,6 +11,7 @@ import (
 	"github.com/scorerank/scorerank/leaderboard/internal/buckets"
 	"github.com/scorerank/scorerank/leaderboard/internal/record"
 	"github.com/scorerank/scorerank/leaderboard/internal/rules"
+	"github.com/scorerank/scorerank/leaderboard/internal/schedule"
 	"github.com/scorerank/scorerank/leaderboard/internal/tables"
 	"github.com/scorerank/scorerank/store"
 )
@@ -24,6 +25,12 @@ type table struct {
 	// load sets both. Ranks are counted among the scores of a dense board, and
 	// among the entries of any other.
 	entries, ranking *buckets.Census
+	period           schedule.Period
+	// progress and tiers are also set by load. Unless stated is set, it reads the
+	// period's record only if that could change the tiers.
+	stated   bool
+	progress rules.Progress
+	tiers    rules.Tiers
 }
 
 func openTable(ts *tables.Tables, snapshot *store.Snapshot, name api.Table) (*table, error) {
@@ -35,17 +42,20 @@ func openTable(ts *tables.Tables, snapshot *store.Snapshot, name api.Table) (*ta
 }
 
 func tableOf(ts *tables.Tables, snapshot *store.Snapshot, b *rules.Board, name api.Table) (*table, error) {
-	p, err := b.Resolve(name.Period, b.Now)
+	p, err := b.Find(name.Period)
 	if err != nil {
-		return nil, api.Errorf(api.ErrInvalid, "period: %v", err)
-	}
-	if !b.Keeps(p) {
-		return nil, api.Errorf(api.ErrNotFound, "period %s is past the retention of board %q", p.ID, b.Name)
+		return nil, err
 	}
 	if err := b.CheckSegment(name.Segment); err != nil {
 		return nil, err
 	}
-	return &table{Table: record.NewTable(b.Incarnation, rules.Table{Period: p.ID, Segment: name.Segment}), tables: ts, snapshot: snapshot, board: b}, nil
+	return &table{Table: record.NewTable(b.Incarnation, rules.Table{Period: p.ID, Segment: name.Segment}), tables: ts, snapshot: snapshot, board: b, period: p}, nil
+}
+
+// placed returns a table that is known to exist.
+func placed(ts *tables.Tables, snapshot *store.Snapshot, b *rules.Board, t record.Table) *table {
+	p, _ := b.ByID(t.Period)
+	return &table{Table: t, tables: ts, snapshot: snapshot, board: b, period: p}
 }
 
 // inTable returns what read makes of a table, in a snapshot of its own.
@@ -62,8 +72,9 @@ func inTable[T any](ctx context.Context, ts *tables.Tables, name api.Table, read
 // ranked is a listed entry.
 type ranked struct {
 	rules.Standing
-	order string
-	value []byte
+	attempts rules.Attempts
+	order    string
+	value    []byte
 }
 
 // load reads the bucket counts and, in the same lookup, some players' entries.
@@ -80,7 +91,7 @@ func (t *table) load(players ...record.PlayerHash) (found []ranked, err error) {
 		scores = tables.Ladder(t.Table, record.KindScore, t.board.ShardsEver)
 		keys = append(keys, scores.Keys()...)
 	}
-	values, err := t.snapshot.GetMany(keys)
+	values, err := t.getWithPeriod(keys)
 	if err != nil {
 		return nil, err
 	}
@@ -90,8 +101,8 @@ func (t *table) load(players ...record.PlayerHash) (found []ranked, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if e.Listed {
-			found = append(found, ranked{e.Standing, t.Order(&t.board.Scoring, &e.Standing, h), values[shards+i]})
+		if e.Listed && !e.Erased {
+			found = append(found, ranked{e.Standing, e.Attempts, t.Order(&t.board.Scoring, &e.Standing, h), values[shards+i]})
 		}
 	}
 	t.entries, err = t.tables.Buckets.CensusOf(t.snapshot, entries, values[:shards])
@@ -146,7 +157,10 @@ func (t *table) describe(rows []store.Row) ([]api.Entry, error) {
 		entries[i] = api.Entry{
 			Player: players[i].ID, Name: players[i].Name,
 			Score: t.board.FormatScore(e.Score), Tiebreak: t.board.FormatTiebreak(e.Tiebreak),
-			Time: time.Unix(0, e.Time).UTC(), Metadata: e.Metadata,
+			Tiebreaks: t.board.FormatKeys(e.Keys), Time: time.Unix(0, e.Time).UTC(), Metadata: e.Metadata,
+		}
+		if entry := &entries[i]; players[i].Disowns(&e) {
+			entry.Player, entry.Name, entry.Metadata, entry.Erased = "", "", nil, true
 		}
 	}
 	return entries, nil
@@ -187,5 +201,5 @@ func (k *ranker) list(rows []store.Row) (entries []api.Entry, err error) {
 		entries[i].Rank = k.rank
 		k.position++
 	}
-	return entries, nil
+	return entries, k.addTiers(entries)
 }

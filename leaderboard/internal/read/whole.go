@@ -13,13 +13,18 @@ import (
 )
 
 // Export calls yield with every entry of a table, in order.
-func Export(ctx context.Context, ts *tables.Tables, name api.Table, yield func(api.Entry) error) error {
+func Export(ctx context.Context, ts *tables.Tables, name api.Table, yield func(api.ExportedEntry) error) error {
 	return ts.Store.View(ctx, func(snapshot *store.Snapshot) error {
 		t, err := openTable(ts, snapshot, name)
 		if err != nil {
 			return err
 		}
+		t.stated = true
+		if _, err := t.load(); err != nil {
+			return err
+		}
 		k := ranker{table: t}
+		state, revision := t.state()
 		for rest := t.Ranked(); ctx.Err() == nil; {
 			rows, err := snapshot.Scan(record.KindEntry, rest, store.Forward, record.ScanPage)
 			if err != nil {
@@ -30,7 +35,7 @@ func Export(ctx context.Context, ts *tables.Tables, name api.Table, yield func(a
 				return err
 			}
 			for _, e := range entries {
-				if err := yield(e); err != nil {
+				if err := yield(api.ExportedEntry{Entry: e, State: state, Revision: revision}); err != nil {
 					return err
 				}
 			}
@@ -86,8 +91,12 @@ func Stamp(ctx context.Context, ts *tables.Tables, name api.Table) (stamp string
 		if err != nil {
 			return "", fmt.Errorf("encoding the board's config: %w", err)
 		}
-		values, err := t.snapshot.GetMany(keys)
-		parts := []string{"stamp", t.Prefix, string(config)}
+		if t.stated = true; t.board.Ended(t.period) {
+			reads++
+		}
+		values, err := t.getWithPeriod(keys)
+		period := t.board.DescribePeriod(t.period, &t.progress)
+		parts := []string{"stamp", t.Prefix, string(config), fmt.Sprint(period.State, period.Revision)}
 		for _, value := range values {
 			parts = append(parts, string(value))
 		}

@@ -19,6 +19,8 @@ type Board struct {
 	HistoryFloor   time.Time       `json:"history_floor,omitzero"`
 	RetentionFloor time.Time       `json:"retention_floor,omitzero"`
 	Closings       []rules.Closing `json:"closings,omitempty"`
+	FinalFloor     time.Time       `json:"final_floor,omitzero"`
+	Dropped        []string        `json:"dropped,omitempty"`
 }
 
 // PutBoard stores what a name stands for.

@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/scorerank/scorerank/internal/codec"
-	"github.com/scorerank/scorerank/leaderboard/internal/int128"
 	"github.com/scorerank/scorerank/leaderboard/internal/rules"
 	"github.com/scorerank/scorerank/store"
 )
@@ -37,6 +36,7 @@ func Entry(c *rules.Scoring, t Table, h PlayerHash, e *rules.Entry) store.Record
 	w.Bool(e.Listed)
 	WriteStanding(&w, &e.Standing)
 	WriteStanding(&w, &e.Baseline)
+	writeEntryFields(&w, e)
 	stored := store.Record{Key: h.EntryKey(t), Value: w, Reread: true}
 	if e.Listed {
 		stored.Order = t.Order(c, &e.Standing, h)
@@ -58,7 +58,7 @@ func DecodeEntry(value []byte) (e rules.Entry, err error) {
 	e.Era, e.Listed = r.Uint(), r.Bool()
 	ReadStanding(&r, &e.Standing)
 	ReadStanding(&r, &e.Baseline)
-	if err := r.End(); err != nil {
+	if err := readEntryFields(&r, &e); err != nil {
 		return rules.Entry{}, fmt.Errorf("decoding an entry: %w", err)
 	}
 	return e, nil
@@ -72,15 +72,18 @@ func WriteStanding(w *codec.Writer, s *rules.Standing) {
 	}
 	w.Text(s.Source)
 	w.Int(s.Time)
-	for _, n := range [...]int128.Int{s.Score, s.Tiebreak} {
-		// The second part is zero for a number that fits 64 bits.
-		w.Int(int64(n.Lo))
-		w.Int(n.Hi - int64(n.Lo)>>63)
-	}
+	writeUnits(w, s.Score)
+	writeUnits(w, s.Tiebreak)
 	w.Bytes(s.Metadata)
 }
 
-func standingSize(s *rules.Standing) int { return 32 + len(s.ID) + len(s.Source) + len(s.Metadata) }
+func standingSize(s *rules.Standing) int {
+	size := 32 + len(s.ID) + len(s.Source) + len(s.Metadata)
+	if s.Keys != nil {
+		size += 24
+	}
+	return size
+}
 
 // ReadStanding reads what WriteStanding wrote.
 func ReadStanding(r *codec.Reader, s *rules.Standing) {
@@ -88,10 +91,7 @@ func ReadStanding(r *codec.Reader, s *rules.Standing) {
 		return
 	}
 	s.Source, s.Time = r.Text(), r.Int()
-	for _, n := range [...]*int128.Int{&s.Score, &s.Tiebreak} {
-		*n = int128.From(r.Int())
-		n.Hi += r.Int()
-	}
+	s.Score, s.Tiebreak = readUnits(r), readUnits(r)
 	s.Metadata = r.Bytes()
 }
 

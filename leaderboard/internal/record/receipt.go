@@ -12,7 +12,7 @@ import (
 )
 
 // storedOutcomes gives each outcome its number in the stored format.
-var storedOutcomes = []events.Outcome{events.Applied, events.NotBetter, events.Late, events.Voided, events.Erased}
+var storedOutcomes = []events.Outcome{events.Applied, events.NotBetter, events.Late, events.Voided, events.Erased, events.NoAttempts}
 
 // Receipt returns a receipt as it is stored under a name.
 func Receipt(name string, rc *rules.Receipt) store.Record {
@@ -28,10 +28,8 @@ func Receipt(name string, rc *rules.Receipt) store.Record {
 			w.Text(rc.Attributes[name])
 		}
 	}
-	w.Len(len(rc.Periods))
-	for _, id := range rc.Periods {
-		w.Text(id)
-	}
+	writeTexts(&w, rc.Periods)
+	writeReceiptFields(&w, rc)
 	return store.Record{Key: store.Key{Kind: KindReceipt, Name: name}, Value: w}
 }
 
@@ -51,13 +49,21 @@ func DecodeReceipt(value []byte) (rc rules.Receipt, err error) {
 			rc.Attributes[name] = r.Text()
 		}
 	}
-	rc.Periods = make([]string, r.Len())
-	for i := range rc.Periods {
-		rc.Periods[i] = r.Text()
-	}
-	if r.End() != nil || outcome >= uint64(len(storedOutcomes)) {
+	rc.Periods = readTexts(&r)
+	if readReceiptFields(&r, &rc) != nil || outcome >= uint64(len(storedOutcomes)) {
 		return rules.Receipt{}, fmt.Errorf("decoding a receipt: %w", codec.ErrCorrupt)
 	}
 	rc.Outcome = storedOutcomes[outcome]
 	return rc, nil
+}
+
+// EachReceipt visits the receipts in a range of names.
+func EachReceipt(snapshot *store.Snapshot, names store.Range, visit func(name string, rc *rules.Receipt)) error {
+	return EachNamed(snapshot, KindReceipt, names, func(row store.Row) error {
+		rc, err := DecodeReceipt(row.Value)
+		if err == nil {
+			visit(row.Name, &rc)
+		}
+		return err
+	})
 }

@@ -1,6 +1,11 @@
 package record
 
 import (
+	"crypto/rand"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/scorerank/scorerank/internal/tasks"
@@ -16,6 +21,7 @@ var (
 	Purges          = tasks.Queue[Purge]{Name: "purge"}
 	HistorySweeps   = tasks.Queue[Expiry]{Name: "history"}
 	RetentionSweeps = tasks.Queue[Expiry]{Name: "retention"}
+	Reviews         = tasks.Queue[Expiry]{Name: "review"}
 )
 
 // Cleanup is how far an action has brought a player's records in line with the
@@ -36,15 +42,29 @@ type Cleanup struct {
 	Skipped bool `json:"skipped,omitempty"`
 }
 
+// ActionID returns the id of an action, which also names its Cleanup. Ids sort newest first.
+func ActionID(begun time.Time) string {
+	return fmt.Sprintf("%016x-%.8s", math.MaxInt64-begun.UnixNano(), rand.Text())
+}
+
+// ActionTime returns the time in an action's id.
+func ActionTime(id string) time.Time {
+	stamp, _, _ := strings.Cut(id, "-")
+	beforeEnd, _ := strconv.ParseInt(stamp, 16, 64)
+	return time.Unix(0, math.MaxInt64-beforeEnd)
+}
+
 // Sealing names a period to seal and announce.
 type Sealing struct {
 	Board  rules.Incarnation `json:"board"`
 	Period string            `json:"period"`
+	// Announced is the last revision that has been.
+	Announced int64 `json:"announced,omitempty"`
 }
 
 // ScheduleSealing makes a period's sealing due at a time.
 func ScheduleSealing(tx *store.Tx, i rules.Incarnation, period string, due time.Time) error {
-	return Sealings.Put(tx, tasks.Task[Sealing]{Name: PeriodKey(i, period).Name, Due: due, State: Sealing{i, period}})
+	return Sealings.Put(tx, tasks.Task[Sealing]{Name: PeriodKey(i, period).Name, Due: due, State: Sealing{Board: i, Period: period}})
 }
 
 // Rebalance names a ladder whose buckets a writer left unbalanced.

@@ -27,15 +27,15 @@ func (b *Board) admit(d *events.Delivery, score *events.Score) (Standing, error)
 	if err := b.checkTimes(d); err != nil {
 		return Standing{}, err
 	}
-	units, err := score.Score.Scaled(b.Spec.Decimals)
+	units, err := b.eventScore(score.Score)
 	switch {
 	case IsTemplate(b.Name):
 		return Standing{}, TemplateError(b.Name)
 	case err != nil:
 		return Standing{}, fmt.Errorf("score %w on board %q", err, b.Name)
-	case units < b.lowest:
+	case units.Compare(b.lowest) < 0:
 		return Standing{}, fmt.Errorf("score %s is below the min of board %q, %s", score.Score, b.Name, b.Spec.Min)
-	case units > b.highest:
+	case units.Compare(b.highest) > 0:
 		return Standing{}, fmt.Errorf("score %s is above the max of board %q, %s", score.Score, b.Name, b.Spec.Max)
 	}
 	var tiebreak int64
@@ -44,8 +44,12 @@ func (b *Board) admit(d *events.Delivery, score *events.Score) (Standing, error)
 			return Standing{}, fmt.Errorf("tiebreak %w", err)
 		}
 	}
+	keys, err := b.eventKeys(score.Tiebreaks)
+	if err != nil {
+		return Standing{}, err
+	}
 	event := Standing{
-		Score: int128.From(units), Tiebreak: int128.From(tiebreak),
+		Score: units, Tiebreak: int128.From(tiebreak), Keys: keys,
 		Time: d.When().UnixNano(), Source: d.Source, ID: d.ID,
 	}
 	if string(score.Metadata) != "null" {

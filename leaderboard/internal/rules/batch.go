@@ -11,8 +11,8 @@ import (
 // record is in it once, however many events touch it.
 //
 // [NewBatch] names the records. The caller fills them in and calls
-// [Batch.Receive], fills in any entries that this added, calls [Batch.Decide], and
-// stores what has changed. A batch is used once.
+// [Batch.Receive], fills in any entries that this added and Frozen, calls
+// [Batch.Decide], settles any contested attempts, and stores what has changed. A batch is used once.
 type Batch struct {
 	Board    *Board
 	Players  []BatchPlayer
@@ -20,6 +20,8 @@ type Batch struct {
 	Tables   []Table
 	Entries  []BatchEntry
 	Segments SegmentRegistry
+	// Frozen has the periods that take no more events, as they are final.
+	Frozen map[string]bool
 
 	arrivals []arrival
 	results  []events.Result
@@ -39,6 +41,8 @@ type BatchPlayer struct {
 	Changed bool
 	// Tableless is set if the player gains a receipt that no entry leads to.
 	Tableless bool
+	// Contested are the periods whose attempts need [Batch.Reassign].
+	Contested []string
 }
 
 // BatchReceipt is the receipt of an event that a batch holds.
@@ -67,8 +71,11 @@ type arrival struct {
 	event           Standing
 	broken          error
 	player, receipt int
-	// folds is the number of the batch's folds that are this arrival's.
-	folds int
+	// folds is the number of the batch's folds that are this arrival's. They
+	// come by period, each with the same number of segments, the main table first.
+	folds, segments int
+	// first is set on the arrival that made the receipt.
+	first bool
 }
 
 // NewBatch checks the deliveries, and lists the records that they need.

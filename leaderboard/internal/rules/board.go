@@ -30,6 +30,10 @@ type Board struct {
 	Deleted time.Time
 	// Closings keep shut the periods that closed under a shorter grace.
 	Closings []Closing
+	// FinalFloor is the latest end whose hold ran out under an earlier config.
+	FinalFloor time.Time
+	// Dropped are the ids of seasons that are gone, which receipts may still name.
+	Dropped []string
 	// Now is the moment. Receipts of events before HistoryStart have expired,
 	// and so have the periods that ended by RetentionStart.
 	Now, HistoryStart, RetentionStart time.Time
@@ -104,22 +108,14 @@ func (b *Board) ClosingsUnder(changed *Config) []Closing {
 	return append(kept, Closing{Through: b.Now.Add(-b.grace), Grace: b.grace})
 }
 
-// Revision returns a period's revision, given the stored one. It goes by the
-// clock, so a period is sealed before maintenance has recorded that.
-func (b *Board) Revision(p schedule.Period, stored int64) int64 {
-	if p.Endless() || b.Now.Before(b.Closes(p)) {
-		return stored
+// Find returns the period that a request means.
+func (b *Board) Find(period string) (schedule.Period, error) {
+	p, err := b.Resolve(period, b.Now)
+	if err != nil {
+		return p, api.Errorf(api.ErrInvalid, "period: %v", err)
 	}
-	return max(1, stored)
-}
-
-// DescribePeriod returns a period as users see it, given its stored revision.
-func (b *Board) DescribePeriod(p schedule.Period, stored int64) api.Period {
-	described := api.Period{ID: p.ID, State: api.PeriodOpen, Start: p.Start, End: p.End, Revision: b.Revision(p, stored)}
-	if described.Revision > 0 {
-		described.State = api.PeriodSealed
-	} else if !p.Endless() && !b.Now.Before(p.End) {
-		described.State = api.PeriodClosing
+	if !b.Keeps(p) {
+		return p, api.Errorf(api.ErrNotFound, "period %s is past the retention of board %q", p.ID, b.Name)
 	}
-	return described
+	return p, nil
 }

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -28,12 +29,16 @@ func CheckChange(old *Board, changed *Config, entered map[string]bool) error {
 		{"timezone", was.Timezone, is.Timezone},
 		{"reset", was.Reset, is.Reset},
 		{"segments", set(was.Segments), set(is.Segments)},
+		{"schedules", describeSchedules(was.Schedules), describeSchedules(is.Schedules)},
+		{"tiebreaks", fmt.Sprint(was.Tiebreaks), fmt.Sprint(is.Tiebreaks)},
+		{"attempts", fmt.Sprint(was.Attempts), fmt.Sprint(is.Attempts)},
+		{"score_type", cmp.Or(was.ScoreType, "decimal"), cmp.Or(is.ScoreType, "decimal")},
 	} {
 		if field.was != field.is {
 			faults = append(faults, fmt.Sprintf("%s cannot change from %s to %s", field.name, field.was, field.is))
 		}
 	}
-	faults = append(faults, seasonFaults(old.Seasons, changed.Seasons, old.Now, entered)...)
+	faults = append(faults, seasonFaults(old, changed, entered)...)
 	if len(faults) > 0 {
 		return api.Errorf(api.ErrConflict, "board %q: %s; stored entries depend on that, so use a new board or delete this one",
 			old.Name, strings.Join(faults, "; "))
@@ -41,22 +46,58 @@ func CheckChange(old *Board, changed *Config, entered map[string]bool) error {
 	return nil
 }
 
-func seasonFaults(old, changed []schedule.Period, now time.Time, entered map[string]bool) (faults []string) {
-	fixed := map[string]bool{}
-	for _, season := range schedule.Without(old, changed) {
-		if !season.Start.After(now) {
-			fixed[season.ID] = true
-			faults = append(faults, fmt.Sprintf("seasons: %q has started, and cannot change", season.ID))
-		} else if entered[season.ID] {
-			faults = append(faults, fmt.Sprintf("seasons: %q has entries from events ahead of the clock, and cannot change", season.ID))
+func describeSchedules(schedules []api.Schedule) string {
+	var lines []string
+	for _, s := range schedules {
+		ending := cmp.Or(s.End, fmt.Sprint("span ", s.Span))
+		lines = append(lines, strings.Join(strings.Fields(s.ID+": "+strings.ToUpper(s.Start)+" to "+strings.ToUpper(ending)), " "))
+	}
+	return fmt.Sprintf("%q", slices.Sorted(slices.Values(lines)))
+}
+
+func seasonFaults(old *Board, changed *Config, entered map[string]bool) (faults []string) {
+	now, seen := old.Now, map[string]bool{}
+	fault := func(season schedule.Period, problem string) {
+		faults = append(faults, fmt.Sprintf("seasons: %q %s", season.ID, problem))
+	}
+	for _, season := range schedule.Without(old.Seasons, changed.Seasons) {
+		next, stays := changed.ByID(season.ID)
+		seen[season.ID] = !season.Start.After(now)
+		switch {
+		case season.Start.After(now):
+			if entered[season.ID] {
+				fault(season, "has entries from events ahead of the clock, and cannot change")
+			}
+		case !stays && !old.Keeps(season):
+		case old.Ended(season):
+			fault(season, "has started and ended, and can only be dropped, once retention has deleted it")
+		case !stays || !next.Start.Equal(season.Start) || !next.End.After(now):
+			fault(season, "has started, and only its end can move, to a time still ahead")
 		}
 	}
-	for _, season := range schedule.Without(changed, old) {
-		if season.Start.Before(now) && !fixed[season.ID] {
-			faults = append(faults, fmt.Sprintf("seasons: %q starts in the past, and would miss the events so far", season.ID))
+	for _, season := range schedule.Without(changed.Seasons, old.Seasons) {
+		if slices.Contains(old.Dropped, season.ID) {
+			fault(season, "is the id of a season that was dropped, and cannot be used again")
+		} else if season.Start.Before(now) && !seen[season.ID] {
+			fault(season, "starts in the past, and would miss the events so far")
 		}
 	}
 	return faults
+}
+
+// StartedSeasons returns which of the seasons that have started a config would
+// drop, and which it would give another end.
+func (b *Board) StartedSeasons(changed *Config) (dropped, moved []string) {
+	for _, season := range schedule.Without(b.Seasons, changed.Seasons) {
+		if _, stays := changed.ByID(season.ID); season.Start.After(b.Now) {
+			continue
+		} else if stays {
+			moved = append(moved, season.ID)
+		} else {
+			dropped = append(dropped, season.ID)
+		}
+	}
+	return dropped, moved
 }
 
 // StartsAround says whether a season starts so near to now that it can both take

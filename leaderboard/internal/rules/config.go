@@ -10,6 +10,7 @@ import (
 
 	"github.com/scorerank/scorerank/api"
 	"github.com/scorerank/scorerank/events"
+	"github.com/scorerank/scorerank/leaderboard/internal/int128"
 	"github.com/scorerank/scorerank/leaderboard/internal/schedule"
 )
 
@@ -19,6 +20,10 @@ const (
 	MaxDecimals         = 9
 	MaxShards           = 64
 	MaxSeasons          = 500
+	MaxSchedules        = 16
+	MaxAttempts         = 100
+	MaxTiers            = 32
+	MaxReward           = 4 << 10
 	MaxSegments         = 8
 	MaxSegmentValues    = 1000
 	MaxTablesPerEvent   = 64
@@ -49,8 +54,12 @@ type Config struct {
 	History, Retention time.Duration
 
 	grace time.Duration
+	// hold is the time from sealed to final, if timedHold is set.
+	hold      time.Duration
+	timedHold bool
+	tiers     Tiers
 	// lowest and highest bound one event's score, in units.
-	lowest, highest int64
+	lowest, highest int128.Int
 }
 
 // Lanes is the number of shards that writers use. A dense board has one, as
@@ -89,6 +98,12 @@ func Parse(config api.BoardConfig) (*Config, error) {
 	}
 	r.History = p.lifetime("history", c.History)
 	r.Retention = p.lifetime("retention", c.Retention)
+	p.tiebreaks(r)
+	p.tiers(r)
+	p.final(r)
+	if c.Attempts < 0 || c.Attempts > MaxAttempts {
+		p.fault("attempts", "%d is not from 1 to %d", c.Attempts, MaxAttempts)
+	}
 	if len(p.faults) > 0 {
 		return nil, api.Errorf(api.ErrInvalid, "%s", strings.Join(p.faults, "; "))
 	}
@@ -116,27 +131,12 @@ func (p *configParser) scoring(r *Config) {
 		highTiebreakFirst: c.Tiebreak == descending,
 		LatestFirst:       c.TieOrder == "latest",
 	}
+	r.lowest, r.highest = int128.Int{Hi: math.MinInt64}, int128.Int{Hi: math.MaxInt64}
 	if c.Decimals < 0 || c.Decimals > MaxDecimals {
 		p.fault("decimals", "%d is not from 0 to %d", c.Decimals, MaxDecimals)
 		return
 	}
-	r.lowest = p.bound("min", c.Min, c.Decimals, math.MinInt64)
-	r.highest = p.bound("max", c.Max, c.Decimals, math.MaxInt64)
-	if r.lowest > r.highest {
-		p.fault("min", "%s is above max, %s", c.Min, c.Max)
-	}
-}
-
-func (p *configParser) bound(field string, n events.Number, decimals int, absent int64) int64 {
-	if n == "" {
-		return absent
-	}
-	units, err := n.Scaled(decimals)
-	if err != nil {
-		p.fault(field, "%v", err)
-		return absent
-	}
-	return units
+	p.numbers(r)
 }
 
 func (p *configParser) segments(r *Config) {
@@ -154,6 +154,10 @@ func (p *configParser) segments(r *Config) {
 	}
 	periods := r.MostAtOnce()
 	if tables := periods * (1 + len(names)); tables > MaxTablesPerEvent {
-		p.fault("segments", "with %d periods at once an event would update %d tables, over the limit of %d", periods, tables, MaxTablesPerEvent)
+		field := "segments"
+		if len(names) == 0 && len(r.Recurrences) > 0 {
+			field = "schedules"
+		}
+		p.fault(field, "with %d periods at once an event would update %d tables, over the limit of %d", periods, tables, MaxTablesPerEvent)
 	}
 }

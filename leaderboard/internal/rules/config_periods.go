@@ -32,7 +32,7 @@ func (p *configParser) schedule(r *Config) {
 	}
 	r.grace = p.duration("grace", c.Grace)
 
-	if c.Periods == nil || len(c.Periods)+len(c.Seasons) == 0 {
+	if c.Periods == nil || len(c.Periods)+len(c.Schedules)+len(c.Seasons) == 0 {
 		c.Periods = []string{schedule.All}
 	}
 	for _, kind := range c.Periods {
@@ -45,6 +45,7 @@ func (p *configParser) schedule(r *Config) {
 			r.Kinds = append(r.Kinds, kind)
 		}
 	}
+	p.recurrences(r)
 	if len(c.Seasons) > MaxSeasons {
 		p.fault("seasons", "%d is over the limit of %d", len(c.Seasons), MaxSeasons)
 		return
@@ -56,11 +57,7 @@ func (p *configParser) schedule(r *Config) {
 
 func (p *configParser) season(r *Config, season api.Season) {
 	field := fmt.Sprintf("seasons: %.64q", season.ID)
-	if _, taken := r.ByID(season.ID); taken || slices.Contains(schedule.Kinds, season.ID) {
-		p.fault(field, "another period has that id")
-	} else if !seasonID.MatchString(season.ID) {
-		p.fault(field, "an id has 1 to 64 letters, digits, dots, dashes and underscores")
-	}
+	p.periodID(r, field, season.ID)
 	instant := func(which, text string) (time.Time, bool) {
 		if date, err := time.Parse(time.DateOnly, text); err == nil {
 			return r.StartOf(date), true

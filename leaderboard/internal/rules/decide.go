@@ -38,7 +38,8 @@ func (bt *Batch) receive(a *arrival) events.Result {
 		return events.Reject(err)
 	}
 	rc.Receipt = Receipt{Era: p.Era, Outcome: events.Late, WhileBanned: p.Banned, Standing: a.event, Attributes: a.score.Attributes}
-	rc.Exists, rc.Changed = true, true
+	rc.Extra = a.score.Extra && b.Spec.Attempts > 0
+	rc.Exists, rc.Changed, a.first = true, true, true
 	p.Changed = p.meet(a.score.Player, a.score.Name, rc.Time) || p.Changed
 	if p.removal(b.Incarnation).covers(a.Published) {
 		rc.Outcome = events.Voided
@@ -58,7 +59,7 @@ func (bt *Batch) addPeriods(a *arrival) bool {
 	rc := &bt.Receipts[a.receipt]
 	bt.segments = bt.Board.appendSegments(bt.segments[:0], rc.Attributes)
 	for _, p := range bt.finder.Holding(time.Unix(0, rc.Time)) {
-		if !bt.Board.takes(p, a.Delivery) || slices.Contains(rc.Periods, p.ID) {
+		if !bt.Board.takes(p, a.Delivery) || slices.Contains(rc.Periods, p.ID) || slices.Contains(rc.Waiting, p.ID) {
 			continue
 		}
 		rc.Periods, rc.Changed = append(rc.Periods, p.ID), true
@@ -67,6 +68,7 @@ func (bt *Batch) addPeriods(a *arrival) bool {
 			a.folds++
 		}
 	}
+	a.segments = len(bt.segments)
 	return a.folds > 0
 }
 
@@ -84,22 +86,49 @@ func (bt *Batch) Decide() []events.Result {
 }
 
 func (bt *Batch) fold(a *arrival, entries []int) events.Outcome {
-	p, rc, outcome := &bt.Players[a.player], &bt.Receipts[a.receipt], events.NotBetter
-	for _, at := range entries {
-		e := &bt.Entries[at]
-		if !e.Touched {
-			e.Changed, e.Touched = p.Settle(bt.Board.Incarnation, e.Stored), true
-			e.Changed.Listed = !p.Banned
-		}
-		if bt.Board.Fold(&e.Changed.Standing, &rc.Standing) {
-			outcome = events.Applied
+	p, rc := &bt.Players[a.player], &bt.Receipts[a.receipt]
+	counted, changed, waits := false, false, false
+	for ; len(entries) > 0; entries = entries[a.segments:] {
+		switch period := bt.Tables[bt.Entries[entries[0]].Table].Period; {
+		case bt.Frozen[period]:
+			rc.Periods = without(rc.Periods, period)
+		case !bt.spendAttempt(&rc.Receipt, entries[0], period):
+			waits = true
+		default:
+			counted = true
+			for _, at := range entries[:a.segments] {
+				e := bt.touch(at)
+				changed, e.Listed = bt.Board.Fold(&e.Standing, &rc.Standing) || changed, !p.Banned
+			}
 		}
 	}
-	if rc.Outcome != events.Applied {
+	outcome := events.Late
+	switch {
+	case changed:
+		outcome = events.Applied
+	case counted:
+		outcome = events.NotBetter
+	case waits:
+		outcome = events.NoAttempts
+	case !a.first:
+		return events.Duplicate
+	default:
+		p.Tableless = true
+	}
+	if counted && rc.Outcome != events.Applied || !counted && len(rc.Periods) == 0 {
 		rc.Outcome = outcome
 	}
 	if p.Banned {
 		return events.Banned
 	}
 	return outcome
+}
+
+// touch returns the changed copy of an entry.
+func (bt *Batch) touch(at int) *Entry {
+	e := &bt.Entries[at]
+	if !e.Touched {
+		e.Changed, e.Touched = bt.Players[e.Player].Settle(bt.Board.Incarnation, e.Stored), true
+	}
+	return &e.Changed
 }

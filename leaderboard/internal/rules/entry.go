@@ -19,14 +19,20 @@ type Entry struct {
 	// Era is the player's era when the entry was written.
 	Era    uint64
 	Listed bool
+	// Erased marks a place in a final table whose player has been erased.
+	Erased bool
 	Standing
 	// Baseline is the part of the standing whose receipts have expired.
 	Baseline Standing
+	Attempts Attempts
+	// Claim is the hash of the id under which the entry's reward was paid.
+	Claim string
 }
 
 // Same says whether writing one entry over the other would change nothing that counts.
 func (e *Entry) Same(other *Entry) bool {
-	return e.Listed == other.Listed && e.Equal(&other.Standing) && e.Baseline.Equal(&other.Baseline)
+	return e.Listed == other.Listed && e.Equal(&other.Standing) && e.Baseline.Equal(&other.Baseline) &&
+		e.Attempts == other.Attempts && e.Erased == other.Erased && e.Claim == other.Claim
 }
 
 // Receipt is the proof that an event has been taken, and what it did.
@@ -36,11 +42,14 @@ type Receipt struct {
 	Outcome events.Outcome
 	// WhileBanned is set on an event that came during a ban.
 	WhileBanned bool
+	// Extra is set on an event that counts without an attempt.
+	Extra bool
 	// The event itself. It is empty once the player is erased.
 	Standing
 	Attributes map[string]string
-	// Periods are those that the event counts in.
-	Periods []string
+	// Periods are those that the event counts in. In those of Waiting it would, had
+	// an attempt been left.
+	Periods, Waiting []string
 }
 
 // ErasedReceipt says only that an event was seen, so that it never counts again.

@@ -6,8 +6,75 @@ import (
 	"github.com/scorerank/scorerank/leaderboard/internal/int128"
 )
 
+const (
+	scientific = "scientific"
+	asDuration = "duration"
+)
+
+// numbers checks what kind of number a score is. The defaults are left out of the config.
+func (p *configParser) numbers(r *Config) {
+	c := &r.Spec
+	if p.choice("score_type", &c.ScoreType, "decimal", scientific); c.ScoreType != scientific {
+		c.ScoreType = ""
+	}
+	if p.choice("display", &c.Display, "number", asDuration); c.Display != asDuration {
+		c.Display = ""
+	}
+	switch {
+	case !r.scientific():
+	case c.Operator == operatorSum:
+		p.fault("score_type", "scientific scores cannot be added exactly; use the operator best or latest, not sum")
+	case c.Decimals != 0:
+		p.fault("score_type", "a scientific score has %d significant digits wherever its point is; leave decimals out", events.MaxScientificDigits)
+	case c.Display != "":
+		p.fault("display", "a scientific score cannot be shown as a duration")
+	}
+	p.bound(r, "min", c.Min, &r.lowest)
+	p.bound(r, "max", c.Max, &r.highest)
+	if r.lowest.Compare(r.highest) > 0 {
+		p.fault("min", "%s is above max, %s", c.Min, c.Max)
+	}
+}
+
+func (p *configParser) bound(r *Config, field string, n events.Number, bound *int128.Int) {
+	if n == "" {
+		return
+	}
+	if units, err := r.eventScore(n); err != nil {
+		p.fault(field, "%v", err)
+	} else {
+		*bound = units
+	}
+}
+
+func (c *Config) scientific() bool { return c.Spec.ScoreType == scientific }
+
+// eventScore returns one event's score in units.
+func (c *Config) eventScore(n events.Number) (int128.Int, error) {
+	if c.scientific() {
+		return packScientific(n)
+	}
+	units, err := n.Scaled(c.Spec.Decimals)
+	return int128.From(units), err
+}
+
+// ParseScore reads a score that may be as large as a sum.
+func (c *Config) ParseScore(n events.Number) (int128.Int, error) {
+	if !c.scientific() {
+		return ParseUnits("score", n, c.Spec.Decimals)
+	}
+	units, err := packScientific(n)
+	if err != nil {
+		return units, api.Errorf(api.ErrInvalid, "score: %v", err)
+	}
+	return units, nil
+}
+
 // FormatScore returns a score in units as users see it.
 func (c *Config) FormatScore(units int128.Int) events.Number {
+	if c.scientific() {
+		return unpackScientific(units)
+	}
 	return events.FromUnits(units.String(), c.Spec.Decimals)
 }
 

@@ -14,6 +14,7 @@ import (
 type Standing struct {
 	// Score and Tiebreak are in units: the score × 10^decimals.
 	Score, Tiebreak int128.Int
+	Keys            *Keys
 	// The other fields are those of the leading event: the one that achieved the score.
 	Time       int64 // Unix nanoseconds
 	Source, ID string
@@ -28,7 +29,7 @@ func (s *Standing) LedBy(event *Standing) bool { return s.ID == event.ID && s.So
 
 // Equal says whether two standings would be stored alike.
 func (s *Standing) Equal(other *Standing) bool {
-	return s.Score == other.Score && s.Tiebreak == other.Tiebreak && s.Time == other.Time &&
+	return s.Score == other.Score && s.Tiebreak == other.Tiebreak && s.Keys.equal(other.Keys) && s.Time == other.Time &&
 		s.LedBy(other) && bytes.Equal(s.Metadata, other.Metadata)
 }
 
@@ -48,6 +49,7 @@ type Scoring struct {
 
 	operator                          string
 	highScoreFirst, highTiebreakFirst bool
+	highKeyFirst                      []bool
 }
 
 // Fold adds more events to a standing, and says whether they changed it. It is
@@ -57,6 +59,7 @@ func (c *Scoring) Fold(total, more *Standing) bool {
 		return c.Offer(total, more)
 	}
 	total.Score, total.Tiebreak = total.Score.Add(more.Score), total.Tiebreak.Add(more.Tiebreak)
+	total.Keys = total.Keys.combine(more.Keys, int128.Int.Add)
 	c.Offer(total, more)
 	return true
 }
@@ -67,9 +70,9 @@ func (c *Scoring) Offer(total, event *Standing) bool {
 	if event.Empty() || !total.Empty() && !c.leads(event, total) {
 		return false
 	}
-	score, tiebreak := total.Score, total.Tiebreak
+	score, tiebreak, keys := total.Score, total.Tiebreak, total.Keys
 	if *total = *event; c.operator == operatorSum {
-		total.Score, total.Tiebreak = score, tiebreak
+		total.Score, total.Tiebreak, total.Keys = score, tiebreak, keys
 	}
 	return true
 }
@@ -85,6 +88,7 @@ func (c *Scoring) Unfold(total, event *Standing) (led bool) {
 		return led
 	}
 	total.Score, total.Tiebreak = total.Score.Sub(event.Score), total.Tiebreak.Sub(event.Tiebreak)
+	total.Keys = total.Keys.combine(event.Keys, int128.Int.Sub)
 	if led {
 		total.Time, total.Metadata = vacant, nil
 	}
@@ -109,6 +113,7 @@ func (c *Scoring) leads(a, b *Standing) bool {
 	return cmp.Or(
 		bestLowest(a.Score, c.highScoreFirst).Compare(bestLowest(b.Score, c.highScoreFirst)),
 		bestLowest(a.Tiebreak, c.highTiebreakFirst).Compare(bestLowest(b.Tiebreak, c.highTiebreakFirst)),
+		c.compareKeys(a.Keys, b.Keys),
 		cmp.Compare(a.Time, b.Time),
 		b.CompareRecency(a),
 	) < 0
@@ -126,13 +131,13 @@ func (c *Scoring) AppendScore(order []byte, score int128.Int) []byte {
 	return bestLowest(score, c.highScoreFirst).AppendOrdered(order)
 }
 
-// AppendTie appends the score and the tiebreak: what all tied players share.
+// AppendTie appends the score and the tiebreaks: what all tied players share.
 func (c *Scoring) AppendTie(order []byte, s *Standing) []byte {
 	order = c.AppendScore(order, s.Score)
 	if c.HasTiebreak {
 		order = bestLowest(s.Tiebreak, c.highTiebreakFirst).AppendOrdered(order)
 	}
-	return order
+	return c.AppendKeys(order, s.Keys, len(c.highKeyFirst))
 }
 
 // AppendTime appends the 8 bytes that order tied players.

@@ -35,6 +35,9 @@ func (s *Schedule) ByID(id string) (Period, bool) {
 	return Period{}, false
 }
 
+// IsSeason says whether a period is one of the seasons.
+func (s *Schedule) IsSeason(p Period) bool { return slices.ContainsFunc(s.Seasons, p.equal) }
+
 // Resolve returns the period that a reader means: an id, a kind or recurrence for
 // its current one, either with "/previous", or "" for the default.
 func (s *Schedule) Resolve(name string, now time.Time) (Period, error) {

@@ -14,6 +14,8 @@ import (
 type Editor struct {
 	// Unbalanced is the ladders that may need rebalancing, once Finish has run.
 	Unbalanced []buckets.Ladder
+	// Cause is announced with the revision of a sealed period that changes.
+	Cause string
 
 	index  *buckets.Index
 	tx     *store.Tx
@@ -122,17 +124,12 @@ func (ed *Editor) Finish() (err error) {
 	return ed.notePeriods(edits, moves)
 }
 
-// FinishAll is Finish for several boards in one transaction. Their shards and
-// periods are read side by side.
-func FinishAll(editors []*Editor) error {
+// ForeseeAll is Foresee for several boards in one transaction, side by side.
+func ForeseeAll(editors []*Editor) error {
 	if len(editors) == 0 {
 		return nil
 	}
-	err := editors[0].tx.Each(len(editors), func(i int, snapshot *store.Snapshot) error { return editors[i].Foresee(snapshot) })
-	for i := 0; i < len(editors) && err == nil; i++ {
-		err = editors[i].Finish()
-	}
-	return err
+	return editors[0].tx.Each(len(editors), func(i int, snapshot *store.Snapshot) error { return editors[i].Foresee(snapshot) })
 }
 
 // get reads those keys that are not known yet.

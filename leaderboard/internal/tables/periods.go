@@ -1,7 +1,9 @@
 package tables
 
 import (
+	"fmt"
 	"slices"
+	"time"
 
 	"github.com/scorerank/scorerank/leaderboard/internal/buckets"
 	"github.com/scorerank/scorerank/leaderboard/internal/record"
@@ -11,8 +13,23 @@ import (
 )
 
 // maySeal says whether the transaction could meet a period's sealing, or follow it.
+// A season may end at any moment, as its end can move.
 func (ed *Editor) maySeal(p schedule.Period) bool {
-	return !p.Endless() && !ed.board.Now.Add(rules.InFlight).Before(p.End)
+	return !p.Endless() && (!ed.board.Now.Add(rules.InFlight).Before(p.End) || ed.board.IsSeason(p))
+}
+
+// Frozen says whether what began at a time must leave a table alone. After
+// Foresee it reads nothing.
+func (ed *Editor) Frozen(edit *Edit, begun time.Time) (bool, error) {
+	if !ed.board.HasFinals() || !edit.kept || !ed.maySeal(edit.period) {
+		return false, nil
+	}
+	values, err := ed.get(ed.tx.Snapshot, []store.Key{record.PeriodKey(ed.board.Incarnation, edit.Period)})
+	if err != nil {
+		return false, err
+	}
+	stored, err := record.DecodeJSON[rules.Progress](values[0])
+	return ed.board.Frozen(edit.period, &stored, begun), err
 }
 
 // notePeriods records new periods, and raises the revision of sealed ones. The
@@ -35,17 +52,23 @@ func (ed *Editor) notePeriods(edits []*Edit, moves []buckets.Move) error {
 		return err
 	}
 	for i, p := range periods {
-		stored, err := record.DecodeJSON[record.Period](values[i])
+		stored, err := record.DecodeJSON[rules.Progress](values[i])
 		if err != nil {
 			return err
 		}
-		revision, due := b.Revision(p, stored.Revision), p.End
-		if revision > 0 {
-			revision, due = revision+1, b.Now
-		} else if stored.ID != "" {
+		var progress rules.Progress
+		due := p.End
+		switch revision := b.Revision(p, &stored); {
+		case stored.Final: // The writer's config is older than the record.
+			return fmt.Errorf("period %s has become final: %w", p.ID, store.ErrConflict)
+		case revision > 0:
+			progress, due = rules.Progress{Revision: revision + 1, Cause: ed.Cause}, b.Now
+		case stored.ID != "":
 			continue
+		case b.IsSeason(p) && b.Now.Add(rules.InFlight).Before(due):
+			due = b.Now.Add(rules.InFlight) // The task then sees whether the end has moved meanwhile.
 		}
-		if err := record.PutPeriod(ed.tx, b.Incarnation, p, revision); err != nil {
+		if err := record.PutPeriod(ed.tx, b.Incarnation, p, progress); err != nil {
 			return err
 		}
 		if err := record.ScheduleSealing(ed.tx, b.Incarnation, p.ID, due); err != nil {

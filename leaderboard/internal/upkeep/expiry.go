@@ -12,7 +12,8 @@ import (
 	"github.com/scorerank/scorerank/store"
 )
 
-// expiry is one of two kinds of round. Readers and writers treat receipts and
+// expiry is a kind of round through the boards of one config.
+// Readers and writers treat receipts and
 // periods as expired by the clock alone; a round only frees the storage, later.
 type expiry struct {
 	// pause is the time between rounds, or zero if the config needs none.
@@ -20,6 +21,9 @@ type expiry struct {
 	// step works on one board, and says whether it is done with it.
 	step func(*store.Tx, *rules.Board, *record.Expiry) (bool, error)
 }
+
+// once is the pause of a round that is not repeated.
+const once = -1
 
 var (
 	// A round reads every receipt, so four in a lifetime bound the cost.
@@ -40,6 +44,7 @@ func (e expiry) stepOn(boards *catalog.Catalog) func(*store.Tx, *tasks.Task[reco
 		state := &task.State
 		name, err := catalog.Next(tx.Snapshot, names.After(state.Finished))
 		if err != nil || name == "" {
+			task.Done = e.pause(config) == once
 			task.Due, *state = task.Due.Add(max(time.Minute, e.pause(config))), record.Expiry{}
 			return err
 		}
@@ -95,6 +100,7 @@ func expireReceipts(tx *store.Tx, b *rules.Board, state *record.Expiry) (done bo
 	}
 	for _, t := range tallies {
 		b.Fold(&t.stored.Baseline, &t.sum)
+		t.stored.Attempts.Expired += t.attempts
 		tx.Put(record.Entry(&b.Scoring, t.table, t.hash, &t.stored))
 	}
 	return after == "", nil
@@ -109,7 +115,11 @@ func expirePeriod(tx *store.Tx, b *rules.Board, state *record.Expiry) (done bool
 		if err != nil || len(rows) == 0 {
 			return true, err
 		}
-		state.Period = rows[0].Name[len(expired.Start):]
+		id := rows[0].Name[len(expired.Start):]
+		if _, kept := b.KeptPeriod(id); kept {
+			return true, nil // A season's end has moved, and its record is about to follow.
+		}
+		state.Period = id
 	}
 	gone, err := sweep(tx, &state.Sweep, []store.Kind{record.KindScore, record.KindEntry}, record.PeriodPrefix(i, state.Period), b.ShardsEver,
 		func(h record.PlayerHash) { tx.Put(record.EmptyEntry(record.MarkerTable(i), h)) })

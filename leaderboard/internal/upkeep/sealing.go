@@ -1,7 +1,9 @@
 package upkeep
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/url"
 	"time"
@@ -10,6 +12,8 @@ import (
 	"github.com/scorerank/scorerank/internal/tasks"
 	"github.com/scorerank/scorerank/leaderboard/internal/catalog"
 	"github.com/scorerank/scorerank/leaderboard/internal/record"
+	"github.com/scorerank/scorerank/leaderboard/internal/rules"
+	"github.com/scorerank/scorerank/leaderboard/internal/schedule"
 	"github.com/scorerank/scorerank/store"
 )
 
@@ -19,64 +23,131 @@ const (
 	announceLease = 30 * time.Second
 	// graceCheck is how often a closing period looks whether its grace was shortened.
 	graceCheck = 10 * time.Minute
+	// unsettledCheck is how soon a period whose hold is over tries again to become final.
+	unsettledCheck = time.Second
 )
 
+// sealer takes a period from its end to sealed, and on to final, and announces both.
 type sealer struct {
 	*catalog.Catalog
 	announce Announce
 }
 
-// run seals a period if it is time, and announces its revision. The task ends
-// only after the announcement, so that is sent at least once.
-func (s sealer) run(ctx context.Context, name string, now time.Time) error {
-	var announcement events.Event
-	_, err := record.Sealings.Step(ctx, s.Store, name, now, func(tx *store.Tx, task *tasks.Task[record.Sealing]) (err error) {
-		announcement, err = s.seal(tx, task)
+// run notes an announcement only after it has been sent, so that happens at least once.
+func (s sealer) run(ctx context.Context, name string, now time.Time) (more bool, err error) {
+	var due []events.Event
+	var announced rules.Progress
+	_, err = record.Sealings.Step(ctx, s.Store, name, now, func(tx *store.Tx, task *tasks.Task[record.Sealing]) (err error) {
+		due, announced, err = s.step(tx, task)
 		return err
 	})
-	sealed, ok := announcement.Data.(events.PeriodSealed)
-	if err != nil || !ok {
-		return err
+	if err != nil || len(due) == 0 {
+		return false, err
 	}
-	if err := s.announce(ctx, announcement); err != nil {
-		return fmt.Errorf("announcing period %s of board %q: %w", sealed.Period, sealed.Board, err)
-	}
-	return s.Store.Transact(ctx, func(tx *store.Tx) error {
-		stored, err := record.Get(tx.Snapshot, store.Key{Kind: record.KindPeriod, Name: name}, record.DecodeJSON[record.Period])
-		if err != nil || stored.Revision > sealed.Revision {
-			return err // A correction came meanwhile, and has made the task due again.
+	for _, event := range due {
+		if err := s.announce(ctx, event); err != nil {
+			return false, fmt.Errorf("announcing period %s of %s: %w", announced.ID, event.Source, err)
 		}
-		return record.Sealings.Put(tx, tasks.Task[record.Sealing]{Name: name, Done: true})
+	}
+	err = s.Store.Transact(ctx, func(tx *store.Tx) error {
+		task, err := record.Sealings.Get(tx.Snapshot, name)
+		if more = false; err != nil || task.Done {
+			return err
+		}
+		task.State.Announced, task.Due = max(task.State.Announced, announced.Revision), now
+		if task.Done = announced.Final; !task.Done {
+			// What comes next may be nothing, a wait, or more to announce.
+			b, p, stored, err := s.find(tx.Snapshot, task.State)
+			if err != nil {
+				return err
+			}
+			if more = stored.Revision > announced.Revision || stored.Final; !more {
+				awaitHold(&task, b, p)
+			}
+		}
+		return record.Sealings.Put(tx, task)
 	})
+	return more, err
 }
 
-// seal returns the event to announce, if there is one.
-func (s sealer) seal(tx *store.Tx, task *tasks.Task[record.Sealing]) (nothing events.Event, err error) {
-	b, err := s.ByIncarnation(tx.Snapshot, task.State.Board)
-	if task.Done = true; err != nil || b == nil {
-		return nothing, err
+// find returns a nil board if the task's period is gone.
+func (s sealer) find(snapshot *store.Snapshot, state record.Sealing) (*rules.Board, schedule.Period, rules.Progress, error) {
+	b, err := s.ByIncarnation(snapshot, state.Board)
+	if err != nil || b == nil {
+		return nil, schedule.Period{}, rules.Progress{}, err
 	}
-	p, known := b.ByID(task.State.Period)
-	stored, err := record.Get(tx.Snapshot, record.PeriodKey(b.Incarnation, task.State.Period), record.DecodeJSON[record.Period])
+	p, known := b.ByID(state.Period)
+	stored, err := record.GetProgress(snapshot, b.Incarnation, state.Period)
 	if err != nil || !known || stored.ID == "" {
-		return nothing, err
+		return nil, p, stored, err
 	}
-	revision := b.Revision(p, stored.Revision)
-	if revision == 0 {
-		task.Done, task.Due = false, b.Now.Add(min(b.Closes(p).Sub(b.Now), graceCheck))
-		return nothing, nil
+	return b, p, stored, nil
+}
+
+// step records what the clock has brought about, and returns the events to announce.
+func (s sealer) step(tx *store.Tx, task *tasks.Task[record.Sealing]) (due []events.Event, progress rules.Progress, err error) {
+	b, p, stored, err := s.find(tx.Snapshot, task.State)
+	if task.Done = b == nil; task.Done {
+		return nil, stored, err
 	}
-	if revision != stored.Revision {
-		err = record.PutPeriod(tx, b.Incarnation, p, revision)
+	progress = stored
+	if progress.Revision = b.Revision(p, &stored); !b.Ended(p) && progress.Revision == 0 {
+		task.Due = p.End
+		return nil, progress, record.PutPeriod(tx, b.Incarnation, p, progress) // A season's end may have moved.
+	} else if progress.Revision == 0 {
+		task.Due = b.Now.Add(min(b.Closes(p).Sub(b.Now), graceCheck))
+		return nil, progress, nil
 	}
-	if err != nil || s.announce == nil {
-		return nothing, err
+	if !stored.Final && b.HoldOver(p, b.Now) {
+		if err := checkSettled(tx.Snapshot, b, p); err == nil {
+			progress = b.Finalize(p, &stored)
+		} else if !errors.Is(err, ErrUnsettled) {
+			return nil, progress, err
+		}
 	}
-	task.Done, task.Due = false, b.Now.Add(announceLease)
-	return events.Event{
-		Source: "/scorerank/boards/" + url.PathEscape(b.Name),
-		ID:     fmt.Sprintf("%d/%s/%d", b.Incarnation, p.ID, revision),
-		Time:   b.Now,
-		Data:   events.PeriodSealed{Board: b.Name, Period: p.ID, Start: p.Start, End: p.End, Revision: revision},
-	}, nil
+	if progress.Revision != stored.Revision || progress.Final != stored.Final {
+		if err := record.PutPeriod(tx, b.Incarnation, p, progress); err != nil {
+			return nil, progress, err
+		}
+	}
+	if s.announce != nil {
+		due = announcements(b, p, &progress, task.State.Announced)
+	}
+	if len(due) > 0 {
+		task.Due = b.Now.Add(announceLease)
+	} else if task.Done = progress.Final; !task.Done {
+		awaitHold(task, b, p)
+	}
+	return due, progress, nil
+}
+
+// awaitHold makes a sealed period's task wait for the end of its hold, or ends
+// the task if the clock will never bring that.
+func awaitHold(task *tasks.Task[record.Sealing], b *rules.Board, p schedule.Period) {
+	if task.Done = true; b == nil {
+		return
+	}
+	ends, timed := b.HoldEnds(p)
+	if task.Done, task.Due = !timed, ends; !ends.After(b.Now) {
+		task.Due = b.Now.Add(unsettledCheck)
+	}
+}
+
+func announcements(b *rules.Board, p schedule.Period, progress *rules.Progress, announced int64) (due []events.Event) {
+	add := func(which string, data events.Data) {
+		due = append(due, events.Event{
+			Source: "/scorerank/boards/" + url.PathEscape(b.Name), ID: fmt.Sprintf("%d/%s/%s", b.Incarnation, p.ID, which), Time: b.Now, Data: data,
+		})
+	}
+	if progress.Revision > announced {
+		sealed := events.PeriodSealed{Board: b.Name, Period: p.ID, Start: p.Start, End: p.End, Revision: progress.Revision, Cause: progress.Cause}
+		if b.HasFinals() {
+			sealed.Cause = cmp.Or(sealed.Cause, rules.CauseEnded)
+		}
+		add(fmt.Sprint(progress.Revision), sealed)
+	}
+	if progress.Final {
+		add("final", events.PeriodFinal{Board: b.Name, Period: p.ID, Start: p.Start, End: p.End, Revision: progress.Revision})
+	}
+	return due
 }

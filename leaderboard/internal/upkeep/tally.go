@@ -13,6 +13,8 @@ type entryTally struct {
 	table  record.Table
 	sum    rules.Standing
 	stored rules.Entry
+	// attempts is the number that the receipts hold.
+	attempts int32
 }
 
 // tallyReceipts folds those of the receipts that count, by entry, and reads the
@@ -51,6 +53,9 @@ func tallyReceipts(snapshot *store.Snapshot, b *rules.Board, rows []store.Row, r
 				tallies, keys = append(tallies, byKey[key]), append(keys, key)
 			}
 			b.Fold(&byKey[key].sum, &receipts[i].Standing)
+			if name.Segment == "" && b.UsesAttempt(&receipts[i]) {
+				byKey[key].attempts++
+			}
 		}
 	}
 	stored, err := record.GetAll(snapshot, keys, record.DecodeEntry)

@@ -20,7 +20,8 @@ type Announce func(context.Context, events.Event) error
 func Round(ctx context.Context, ts *tables.Tables, announce Announce, now time.Time) (more bool, err error) {
 	note := func(queueMore bool, queueErr error) { more, err = more || queueMore, errors.Join(err, queueErr) }
 	s, seal := ts.Store, sealer{ts.Catalog, announce}
-	note(record.Sealings.Each(ctx, s, now, func(name string) (bool, error) { return false, seal.run(ctx, name, now) }))
+	note(record.Reviews.Run(ctx, s, now, reviewRound.stepOn(ts.Catalog)))
+	note(record.Sealings.Each(ctx, s, now, func(name string) (bool, error) { return seal.run(ctx, name, now) }))
 	note(record.Rebalances.Run(ctx, s, now, ts.RebalanceStep))
 	note(record.Purges.Run(ctx, s, now, purgeStep))
 	note(record.HistorySweeps.Run(ctx, s, now, historyExpiry.stepOn(ts.Catalog)))
@@ -32,7 +33,7 @@ func Round(ctx context.Context, ts *tables.Tables, announce Announce, now time.T
 func Pending(snapshot *store.Snapshot, now time.Time) (total int64, err error) {
 	queues := [...]func(*store.Snapshot, time.Time) (int64, error){
 		record.Cleanups.Pending, record.Sealings.Pending, record.Rebalances.Pending,
-		record.Purges.Pending, record.HistorySweeps.Pending, record.RetentionSweeps.Pending,
+		record.Purges.Pending, record.HistorySweeps.Pending, record.RetentionSweeps.Pending, record.Reviews.Pending,
 	}
 	var due [len(queues)]int64
 	err = snapshot.Each(len(queues), func(i int, snapshot *store.Snapshot) (err error) {

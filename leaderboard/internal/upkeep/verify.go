@@ -52,8 +52,9 @@ type recount struct {
 	tables   *tables.Tables
 	snapshot *store.Snapshot
 	// repairs is the snapshot's transaction, or nil to only look.
-	repairs *store.Tx
-	board   *rules.Board
+	repairs       *store.Tx
+	board         *rules.Board
+	frozenPeriods map[string]bool
 	recountPosition
 	api.Verification
 }
@@ -94,7 +95,7 @@ func Verify(ctx context.Context, ts *tables.Tables, cursor string, repair bool) 
 // recountPart looks first, so that a sound part takes no lock even with repair.
 func recountPart(ctx context.Context, ts *tables.Tables, position recountPosition, repair bool) (r *recount, err error) {
 	run := func(snapshot *store.Snapshot, repairs *store.Tx) error {
-		r = &recount{tables: ts, snapshot: snapshot, repairs: repairs, recountPosition: position}
+		r = &recount{tables: ts, snapshot: snapshot, repairs: repairs, recountPosition: position, frozenPeriods: map[string]bool{}}
 		return r.step()
 	}
 	err = ts.Store.View(ctx, func(snapshot *store.Snapshot) error { return run(snapshot, nil) })

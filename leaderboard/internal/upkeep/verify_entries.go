@@ -36,6 +36,10 @@ func (r *recount) checkReceipts() (next string, err error) {
 		}
 	}
 	r.Checked += int64(len(rows))
+	used, err := r.checkAttempts(rows, receipts)
+	if err != nil {
+		return "", err
+	}
 	tallies, err := tallyReceipts(r.snapshot, b, rows, receipts)
 	if err != nil {
 		return "", err
@@ -45,7 +49,13 @@ func (r *recount) checkReceipts() (next string, err error) {
 		expected := stored
 		expected.Standing = stored.Baseline
 		b.Fold(&expected.Standing, &t.sum)
-		if expected.Equal(&stored.Standing) {
+		expected.Attempts = used[t.hash.EntryKey(t.table)]
+		if expected.Equal(&stored.Standing) && stored.Attempts.Covers(expected.Attempts) {
+			continue
+		}
+		if frozen, err := r.frozen(t.table.Period); err != nil {
+			return "", err
+		} else if frozen {
 			continue
 		}
 		if busy, err := r.moderating(t.hash); err != nil {
@@ -107,8 +117,18 @@ func (r *recount) checkEntry(row store.Row, p *rules.Player, stored rules.Entry,
 	if err != nil {
 		return err
 	}
-	expected, problem := p.Settle(b.Incarnation, stored), ""
-	accounted := p.Counts(b.Incarnation, &rc) && rc.In(b.Config, t.Table) ||
+	frozen, err := r.frozen(t.Period)
+	if err != nil {
+		return err
+	}
+	settle := func(e rules.Entry) rules.Entry {
+		if frozen {
+			return p.SettleFinal(e)
+		}
+		return p.Settle(b.Incarnation, e)
+	}
+	expected, problem := settle(stored), ""
+	accounted := frozen || p.Counts(b.Incarnation, &rc) && rc.In(b.Config, t.Table) ||
 		expected.LedBy(&expected.Baseline)
 	switch {
 	case !expected.Empty() && !accounted:
@@ -124,7 +144,7 @@ func (r *recount) checkEntry(row store.Row, p *rules.Player, stored rules.Entry,
 		return err
 	}
 	if r.fault(t, "the entry of player %q %s", p.ID, problem) {
-		expected = p.Settle(b.Incarnation, expected)
+		expected = settle(expected)
 		r.repairs.Put(record.Entry(&b.Scoring, t, h, &expected))
 	}
 	return nil

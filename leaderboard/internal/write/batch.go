@@ -51,7 +51,23 @@ func (bt *batch) load(snapshot *store.Snapshot) error {
 	}
 	bt.Receive()
 	bt.openTables()
-	return bt.loadEntries(snapshot, bt.Entries[foreseen:])
+	if err := bt.loadEntries(snapshot, bt.Entries[foreseen:]); err != nil {
+		return err
+	}
+	return bt.loadFrozen()
+}
+
+func (bt *batch) loadFrozen() (err error) {
+	if !bt.Board.HasFinals() {
+		return nil
+	}
+	bt.Frozen = map[string]bool{}
+	for i := 0; i < len(bt.edits) && err == nil; i++ {
+		if edit := bt.edits[i]; edit.Segment == "" {
+			bt.Frozen[edit.Period], err = bt.editor.Frozen(edit, bt.Board.Now)
+		}
+	}
+	return err
 }
 
 func (bt *batch) openTables() {

@@ -40,10 +40,14 @@ func Apply(ctx context.Context, ts *tables.Tables, board string, lane int, deliv
 	var results []events.Result
 	err = ts.Store.Update(ctx, func(tx *store.Tx) error {
 		bt.editor = ts.NewEditor(tx, b, lane)
+		bt.editor.Cause = cause(deliveries)
 		if err := bt.load(tx.Snapshot); err != nil {
 			return fmt.Errorf("loading a batch of board %q: %w", board, err)
 		}
 		results = bt.Decide()
+		if err := bt.recountAttempts(tx); err != nil {
+			return fmt.Errorf("recounting attempts on board %q: %w", board, err)
+		}
 		if err := bt.save(tx); err != nil {
 			return fmt.Errorf("counting a batch of board %q: %w", board, err)
 		}
@@ -54,6 +58,16 @@ func Apply(ctx context.Context, ts *tables.Tables, board string, lane int, deliv
 	}
 	ts.RebalanceAfterWrite(ctx, b, bt.editor.Unbalanced, time.Since(started))
 	return results, nil
+}
+
+// cause says why a batch would correct a sealed period.
+func cause(deliveries []events.Delivery) string {
+	for i := range deliveries {
+		if deliveries[i].Backfill {
+			return "backfill"
+		}
+	}
+	return "event"
 }
 
 // rejectAll keeps events that all break a rule from creating a template's board.

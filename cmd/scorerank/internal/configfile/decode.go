@@ -197,10 +197,10 @@ func setScalar(node *yaml.Node, into reflect.Value) error {
 
 // parseNumber allows YAML's 1_000_000.
 func parseNumber(node *yaml.Node) (events.Number, error) {
-	return events.ParseNumber(strings.ReplaceAll(node.Value, "_", ""))
+	return events.ParseScientific(strings.ReplaceAll(node.Value, "_", ""))
 }
 
-// rawJSON converts a value whose type its field does not fix: a flag's operand, or a step.
+// rawJSON converts a value whose type its field does not fix: a flag's operand, a step or a reward.
 func (d *decoder) rawJSON(node *yaml.Node, path string) json.RawMessage {
 	var value any = node.Value
 	switch tag := node.ShortTag(); {
@@ -209,7 +209,9 @@ func (d *decoder) rawJSON(node *yaml.Node, path string) json.RawMessage {
 		d.decode(node, reflect.ValueOf(&items).Elem(), path)
 		value = items
 	case node.Kind == yaml.MappingNode:
-		d.fault(node, path, "must be a value or a list of values, not a mapping")
+		var members map[string]json.RawMessage
+		d.decode(node, reflect.ValueOf(&members).Elem(), path)
+		value = members
 	case tag == "!!bool":
 		value = strings.EqualFold(node.Value, "true")
 	case tag == "!!int", tag == "!!float":

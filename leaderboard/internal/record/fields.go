@@ -1,0 +1,126 @@
+package record
+
+import (
+	"github.com/scorerank/scorerank/internal/codec"
+	"github.com/scorerank/scorerank/leaderboard/internal/int128"
+	"github.com/scorerank/scorerank/leaderboard/internal/rules"
+)
+
+// An entry or a receipt may end in optional fields, each after its tag. A board
+// that uses none stores none. The numbers are part of the stored format.
+const (
+	tagKeys = iota + 1
+	tagBaselineKeys
+	tagAttempts
+	tagClaim
+	tagErased
+	tagExtra
+	tagWaiting
+)
+
+func writeEntryFields(w *codec.Writer, e *rules.Entry) {
+	writeKeys(w, tagKeys, e.Keys)
+	writeKeys(w, tagBaselineKeys, e.Baseline.Keys)
+	if e.Attempts.Used > 0 {
+		w.Uint(tagAttempts)
+		w.Ints([]int64{int64(e.Attempts.Used), int64(e.Attempts.Expired), e.Attempts.Last})
+	}
+	if e.Claim != "" {
+		w.Uint(tagClaim)
+		w.Text(e.Claim)
+	}
+	if e.Erased {
+		w.Uint(tagErased)
+	}
+}
+
+func readEntryFields(r *codec.Reader, e *rules.Entry) error {
+	for r.More() {
+		switch r.Uint() {
+		case tagKeys:
+			e.Keys = readKeys(r)
+		case tagBaselineKeys:
+			e.Baseline.Keys = readKeys(r)
+		case tagAttempts:
+			e.Attempts = rules.Attempts{Used: int32(r.Int()), Expired: int32(r.Int()), Last: r.Int()}
+		case tagClaim:
+			e.Claim = r.Text()
+		case tagErased:
+			e.Erased = true
+		default:
+			return codec.ErrCorrupt
+		}
+	}
+	return r.End()
+}
+
+func writeReceiptFields(w *codec.Writer, rc *rules.Receipt) {
+	writeKeys(w, tagKeys, rc.Keys)
+	if rc.Extra {
+		w.Uint(tagExtra)
+	}
+	if len(rc.Waiting) > 0 {
+		w.Uint(tagWaiting)
+		writeTexts(w, rc.Waiting)
+	}
+}
+
+func readReceiptFields(r *codec.Reader, rc *rules.Receipt) error {
+	for r.More() {
+		switch r.Uint() {
+		case tagKeys:
+			rc.Keys = readKeys(r)
+		case tagExtra:
+			rc.Extra = true
+		case tagWaiting:
+			rc.Waiting = readTexts(r)
+		default:
+			return codec.ErrCorrupt
+		}
+	}
+	return r.End()
+}
+
+func writeKeys(w *codec.Writer, tag uint64, keys *rules.Keys) {
+	if keys != nil {
+		w.Uint(tag)
+		for _, n := range keys {
+			writeUnits(w, n)
+		}
+	}
+}
+
+func readKeys(r *codec.Reader) *rules.Keys {
+	keys := new(rules.Keys)
+	for i := range keys {
+		keys[i] = readUnits(r)
+	}
+	return keys
+}
+
+// writeUnits has a second part that is zero for a number that fits 64 bits.
+func writeUnits(w *codec.Writer, n int128.Int) {
+	w.Int(int64(n.Lo))
+	w.Int(n.Hi - int64(n.Lo)>>63)
+}
+
+func readUnits(r *codec.Reader) int128.Int {
+	n := int128.From(r.Int())
+	n.Hi += r.Int()
+	return n
+}
+
+func writeTexts(w *codec.Writer, texts []string) {
+	w.Len(len(texts))
+	for _, text := range texts {
+		w.Text(text)
+	}
+}
+
+func readTexts(r *codec.Reader) []string {
+	texts := make([]string, r.Len())
+	for i := range texts {
+		texts[i] = r.Text()
+	}
+	return texts
+}

@@ -1,0 +1,79 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/scorerank/scorerank/api"
+	"github.com/scorerank/scorerank/leaderboard/internal/schedule"
+)
+
+func (p *configParser) recurrences(r *Config) {
+	specs := r.Spec.Schedules
+	if r.Spec.Schedules = nil; len(specs) > MaxSchedules {
+		p.fault("schedules", "%d is over the limit of %d", len(specs), MaxSchedules)
+		return
+	}
+	for _, spec := range specs {
+		if spec.End == "" && spec.Span == 0 {
+			spec.Span = 1
+		}
+		r.Spec.Schedules = append(r.Spec.Schedules, spec)
+		if recurrence, ok := p.recurrence(r, spec); ok {
+			r.Recurrences = append(r.Recurrences, recurrence)
+		}
+	}
+}
+
+func (p *configParser) recurrence(r *Config, spec api.Schedule) (schedule.Recurrence, bool) {
+	field, known := fmt.Sprintf("schedules: %.64q", spec.ID), len(p.faults)
+	p.periodID(r, field, spec.ID)
+	line := func(which, text string) *schedule.Cron {
+		const longest = 256
+		if len(text) > longest {
+			p.fault(field, "%s has %d bytes, over the limit of %d", which, len(text), longest)
+			return nil
+		}
+		cron, err := schedule.ParseCron(text, r.Zone)
+		if err != nil {
+			p.fault(field, "%s %.64q %v", which, text, err)
+		}
+		return cron
+	}
+	recurrence := schedule.Recurrence{ID: spec.ID, Start: line("start", spec.Start), Span: spec.Span}
+	if spec.End != "" {
+		recurrence.End = line("end", spec.End)
+	}
+	if spec.Span < 0 {
+		p.fault(field, "span %d is not 1 or more", spec.Span)
+	} else if spec.Span > 1 && spec.End != "" {
+		p.fault(field, "give end or span, not both")
+	}
+	if len(p.faults) == known {
+		if open := recurrence.MostAtOnce(); open > MaxTablesPerEvent {
+			p.fault(field, "%d runs would be open at once, over the limit of %d tables for one event", open, MaxTablesPerEvent)
+		}
+	}
+	return recurrence, len(p.faults) == known
+}
+
+// periodID checks the id of a season or a schedule against those before it.
+func (p *configParser) periodID(r *Config, field, id string) {
+	_, taken := r.ByID(id)
+	if taken || slices.Contains(schedule.Kinds, id) || slices.ContainsFunc(r.Recurrences, func(other schedule.Recurrence) bool { return other.ID == id }) {
+		p.fault(field, "another period has that id")
+	} else if !seasonID.MatchString(id) {
+		p.fault(field, "an id has 1 to 64 letters, digits, dots, dashes and underscores")
+	}
+}
+
+// NextRuns returns the next five runs of a schedule.
+func NextRuns(spec api.Schedule, timezone string, now time.Time) (list api.PeriodList, err error) {
+	c, err := Parse(api.BoardConfig{Periods: []string{}, Schedules: []api.Schedule{spec}, Timezone: timezone})
+	for err == nil && len(list.Periods) < 5 {
+		run := c.Recurrences[0].After(now)
+		now, list.Periods = run.Start, append(list.Periods, api.Period{ID: run.ID, State: api.PeriodOpen, Start: run.Start, End: run.End})
+	}
+	return list, err
+}

@@ -1,0 +1,142 @@
+package rules
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/scorerank/scorerank/api"
+	"github.com/scorerank/scorerank/events"
+	"github.com/scorerank/scorerank/leaderboard/internal/int128"
+)
+
+const (
+	percentDecimals = 6
+	// everyone is 100 percent, in units of those decimals.
+	everyone = 100_000_000
+)
+
+// Place is where a player stands among those whom they compete with for a tier.
+type Place struct {
+	Rank, Total int64
+	Score       int128.Int
+}
+
+// Tiers are the bands of a table. The first that fits a place is its tier.
+type Tiers []tier
+
+type tier struct {
+	api.Tier
+	percent int64
+	// worst is the worst score that fits, as bestLowest gives it.
+	worst     int128.Int
+	highFirst bool
+}
+
+func (t *tier) fits(p Place) bool {
+	switch {
+	case t.Ranks > 0:
+		return p.Rank <= t.Ranks
+	case t.percent > 0:
+		return p.Rank <= (p.Total*t.percent+everyone-1)/everyone
+	}
+	return bestLowest(p.Score, t.highFirst).Compare(t.worst) <= 0
+}
+
+// Of returns the tier of a place, or the zero tier. A place that has none has
+// none after it.
+func (ts Tiers) Of(p Place) api.Tier {
+	for i := range ts {
+		if ts[i].fits(p) {
+			return ts[i].Tier
+		}
+	}
+	return api.Tier{}
+}
+
+// TiersOf returns a period's tiers. A final period keeps those that it had.
+func (c *Config) TiersOf(stored *Progress) (Tiers, error) {
+	if !stored.Final {
+		return c.tiers, nil
+	}
+	var p configParser
+	tiers := make(Tiers, len(stored.Tiers))
+	for i, spec := range stored.Tiers {
+		tiers[i] = p.tier(c, spec)
+	}
+	if len(p.faults) > 0 {
+		return nil, fmt.Errorf("reading the tiers of period %s: %s", stored.ID, strings.Join(p.faults, "; "))
+	}
+	return tiers, nil
+}
+
+func (p *configParser) tiers(r *Config) {
+	if len(r.Spec.Tiers) > MaxTiers {
+		p.fault("tiers", "%d is over the limit of %d", len(r.Spec.Tiers), MaxTiers)
+		return
+	}
+	specs := r.Spec.Tiers
+	r.Spec.Tiers = nil
+	for _, spec := range specs {
+		known := len(p.faults)
+		t := p.tier(r, spec)
+		if len(p.faults) == known {
+			p.reachable(r, &t)
+			r.tiers, r.Spec.Tiers = append(r.tiers, t), append(r.Spec.Tiers, t.Tier)
+		}
+	}
+}
+
+func tierField(name string) string { return fmt.Sprintf("tiers: %.64q", name) }
+
+func (p *configParser) tier(r *Config, spec api.Tier) tier {
+	t, field := tier{Tier: spec, highFirst: r.highScoreFirst}, tierField(spec.Name)
+	if err := CheckText("name", spec.Name, events.MaxAttribute); err != nil {
+		p.fault(field, "%v", err)
+	}
+	var err error
+	switch {
+	case spec.Ranks > 0 && spec.Percent == "" && spec.Score == "":
+	case spec.Ranks == 0 && spec.Percent != "" && spec.Score == "":
+		if t.percent, err = spec.Percent.Scaled(percentDecimals); err != nil || t.percent <= 0 || t.percent > everyone {
+			p.fault(field, "percent %s is not above 0 and up to 100, with at most %d decimals", spec.Percent, percentDecimals)
+		}
+	case spec.Ranks == 0 && spec.Percent == "" && spec.Score != "":
+		score, err := r.ParseScore(spec.Score)
+		if t.worst = bestLowest(score, t.highFirst); err != nil {
+			p.fault(field, "%v", err)
+		}
+	default:
+		p.fault(field, "give exactly one of ranks (1 or more), percent and score")
+	}
+	// This is the form in which it is stored, so that an unchanged config compares equal.
+	if t.Reward, err = json.Marshal(spec.Reward); err != nil || len(t.Reward) > MaxReward {
+		p.fault(field, "its reward is not JSON of up to %d bytes", MaxReward)
+	} else if string(t.Reward) == "null" {
+		t.Reward = nil
+	}
+	return t
+}
+
+// reachable refuses a tier that no entry could ever have.
+func (p *configParser) reachable(r *Config, t *tier) {
+	covers := func(earlier tier) bool {
+		return earlier.percent == everyone ||
+			t.Ranks > 0 && (t.Ranks <= earlier.Ranks || t.Ranks == 1 && earlier.percent > 0) ||
+			t.percent > 0 && t.percent <= earlier.percent ||
+			t.Score != "" && earlier.Score != "" && t.worst.Compare(earlier.worst) <= 0
+	}
+	best, bound := r.highest, "max"
+	if !t.highFirst {
+		best, bound = r.lowest, "min"
+	}
+	field := tierField(t.Name)
+	if slices.ContainsFunc(r.tiers, func(earlier tier) bool { return earlier.Name == t.Name }) {
+		p.fault(field, "is listed twice")
+	} else if at := slices.IndexFunc(r.tiers, covers); at >= 0 {
+		p.fault(field, "cannot be reached, as %q comes first and holds all that it would; list the best tier first", r.tiers[at].Name)
+	} else if t.Score != "" && r.operator != operatorSum && !t.fits(Place{Score: best}) {
+		p.fault(field, "cannot be reached, as its score is beyond the board's %s", bound)
+	}
+}

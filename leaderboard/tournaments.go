@@ -1,0 +1,51 @@
+package leaderboard
+
+import (
+	"context"
+	"errors"
+
+	"github.com/scorerank/scorerank/api"
+	"github.com/scorerank/scorerank/leaderboard/internal/record"
+	"github.com/scorerank/scorerank/leaderboard/internal/rewards"
+	"github.com/scorerank/scorerank/leaderboard/internal/rules"
+	"github.com/scorerank/scorerank/leaderboard/internal/upkeep"
+)
+
+// Finalize ends the hold of a sealed period, after which its tables never change.
+// It first finishes moderation that is under way, and is [api.ErrOverloaded] if
+// that takes long. A period that is not sealed yet is [api.ErrConflict].
+func (s *Service) Finalize(ctx context.Context, board, period string) (api.Period, error) {
+	const mostRounds = 32
+	for round := 0; ; round++ {
+		described, err := upkeep.Finalize(ctx, s.tables.Catalog, board, period)
+		if !errors.Is(err, upkeep.ErrUnsettled) || round == mostRounds {
+			return described, err
+		}
+		if _, err := record.Cleanups.Run(ctx, s.tables.Store, s.tables.Now(), s.moderator.Step); err != nil {
+			return described, err
+		}
+	}
+}
+
+// Rewards lists what a player has won in final periods: on one board, or on all
+// if board is empty. Shown, if it is set, says whether to list a board.
+func (s *Service) Rewards(ctx context.Context, player, board, cursor string, shown func(*api.Board) bool) (api.RewardList, error) {
+	return rewards.List(ctx, s.tables, player, board, cursor, shown)
+}
+
+// Winners lists the rewards of a final period, best first, and who has claimed.
+func (s *Service) Winners(ctx context.Context, board, period, cursor string, limit int) (api.WinnerList, error) {
+	return rewards.Winners(ctx, s.tables, board, period, cursor, limit)
+}
+
+// Claim gives a reward to the first id that asks, as often as that id asks. Another
+// id, a banned player and a period that is not final are [api.ErrConflict], and no
+// reward is [api.ErrNotFound].
+func (s *Service) Claim(ctx context.Context, request api.ClaimRequest) (api.Reward, error) {
+	return rewards.Claim(ctx, s.tables, request)
+}
+
+// Runs returns the next few runs of a schedule that no board needs to have yet.
+func (s *Service) Runs(schedule api.Schedule, timezone string) (api.PeriodList, error) {
+	return rules.NextRuns(schedule, timezone, s.tables.Now())
+}
