@@ -234,9 +234,11 @@ func TestModerationBegunInTheHoldIsFinishedFirst(t *testing.T) {
 		script := storetest.NewScript(storetest.NewMemory(storetest.Optimistic))
 		w := newWorld(t, storetest.Open(t, script))
 		w.put("first", api.BoardConfig{Segments: []string{"c"}})
-		for i := range 200 { // A ban takes several steps to come through these.
-			w.send(w.event(events.Score{Board: "first", Player: "cheat", Score: "1", Attributes: map[string]string{"c": fmt.Sprint(i)}}))
+		var many []events.Delivery
+		for i := range 1000 { // A ban takes several steps to come through these.
+			many = append(many, w.event(events.Score{Board: "first", Player: "cheat", Score: "1", Attributes: map[string]string{"c": fmt.Sprint(i)}}))
 		}
+		w.send(many...)
 		w.put("arena", configOf(heldFor(hold)))
 		w.play("cheat 99, A 9")
 		w.sealCup()

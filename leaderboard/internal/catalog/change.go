@@ -44,7 +44,8 @@ func (c *Catalog) KeepsSeasons(spec api.BoardConfig) Condition {
 		if err := errors.Join(wasErr, isErr); err != nil {
 			return err
 		}
-		if _, moved := (&rules.Board{Config: was, Now: c.Now()}).StartedSeasons(is); len(moved) > 0 {
+		old := &rules.Board{Config: was, Now: c.Now()}
+		if _, moved := old.StartedSeasons(is); len(moved) > 0 && rules.CheckChange(old, is, nil) == nil {
 			return api.Errorf(api.ErrConflict, "board %q: seasons: %q has started; PutBoardIf can move its end", current.Name, moved[0])
 		}
 		return nil
