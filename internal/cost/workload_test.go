@@ -155,6 +155,28 @@ func TestBoardReads(t *testing.T) {
 	})
 }
 
+func TestWatchesAndBatchReads(t *testing.T) {
+	g, ctx := newGame(t), t.Context()
+	g.fillBoard("arena", api.BoardConfig{}, sample)
+	table := api.Table{Board: "arena"}
+	g.measureReads("A look at a watched table", func() error {
+		before := g.store.Usage()
+		_, reads, err := g.Boards.Stamp(ctx, table)
+		if billed := g.store.Usage().Since(before).Reads; int64(reads) != billed {
+			return fmt.Errorf("a stamp of %d reads says %d, by which a watch paces itself", billed, reads)
+		}
+		return err
+	})
+	query := api.PagesQuery{Tables: slices.Repeat([]api.Table{table}, 10), Limit: 1}
+	for i := range 100 {
+		query.Players = append(query.Players, player(i))
+	}
+	g.measureReads("The best of 100 friends in each of 10 tables", func() error {
+		_, err := g.Boards.Pages(ctx, query, nil)
+		return err
+	})
+}
+
 func TestCollections(t *testing.T) {
 	g, ctx := newGame(t), t.Context()
 	_, err := g.Collections.PutCollection(ctx, "guilds", indexing.Schema{
