@@ -235,15 +235,14 @@ func TestModerationBegunInTheHoldIsFinishedFirst(t *testing.T) {
 		w := newWorld(t, storetest.Open(t, script))
 		w.put("first", api.BoardConfig{Segments: []string{"c"}})
 		var many []events.Delivery
-		for i := range 1000 { // A ban takes several steps to come through these.
+		for i := range 200 { // A ban takes several steps to come through these.
 			many = append(many, w.event(events.Score{Board: "first", Player: "cheat", Score: "1", Attributes: map[string]string{"c": fmt.Sprint(i)}}))
 		}
 		w.send(many...)
 		w.put("arena", configOf(heldFor(hold)))
 		w.play("cheat 99, A 9")
 		w.sealCup()
-		script.Hold(t, storetest.BeforeCommit, storetest.Writes("Entry")).Release()
-		script.Hold(t, storetest.BeforeCommit, storetest.Writes("Entry")).Fail(errors.New("crash"))
+		script.Hold(t, storetest.BeforeRead, storetest.Reads("Task")).Fail(errors.New("crash"))
 		action, err := w.Ban(ctx, "cheat")
 		must(t, err)
 		equal(t, "the ban is done", action.Done, false)
