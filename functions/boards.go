@@ -22,8 +22,9 @@ type boardInput struct {
 }
 
 type putBoardInput struct {
-	Board string `path:"board"`
-	Body  api.BoardConfig
+	Board  string `path:"board"`
+	DryRun bool   `query:"dry_run" doc:"Answer as the put would, leaving If-Match and If-None-Match aside, and change nothing."`
+	Body   api.BoardConfig
 }
 
 type periodsInput struct {
@@ -49,6 +50,10 @@ func (s *Server) addBoards() {
 		description: "Putting the same config again succeeds. A name that ends in .* is a template.",
 		errors:      []int{http.StatusConflict},
 	}, func(c *call, in *putBoardInput) (api.BoardConfig, error) {
+		if in.DryRun {
+			board, err := boards.CheckBoard(c.ctx(), in.Board, in.Body)
+			return board.Config, err
+		}
 		board, err := boards.PutBoardIf(c.ctx(), in.Board, in.Body, conditionOf(c.r).onBoard())
 		return board.Config, err
 	})

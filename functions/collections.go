@@ -14,6 +14,7 @@ type collectionInput struct {
 
 type putCollectionInput struct {
 	Collection string `path:"collection"`
+	DryRun     bool   `query:"dry_run" doc:"Answer as the put would, leaving If-Match and If-None-Match aside, and change nothing."`
 	Body       indexing.Schema
 }
 
@@ -52,6 +53,9 @@ func (s *Server) addCollections() {
 		description: "A changed schema is built beside the old one, which answers until the switch.",
 		responses:   answers[indexing.Schema](s), errors: []int{http.StatusConflict},
 	}, func(c *call, in *putCollectionInput) (json.RawMessage, error) {
+		if in.DryRun {
+			return collections.CheckCollection(c.ctx(), in.Collection, in.Body)
+		}
 		collection, err := collections.PutCollectionIf(c.ctx(), in.Collection, in.Body, conditionOf(c.r).onCollection)
 		return collection.Config, err
 	})

@@ -49,16 +49,8 @@ func (c *Collection) schemaOrNil() *Schema {
 // PutCollectionIf is PutCollection, unless holds returns an error. It is called
 // inside the transaction with the current schema, or nil if there is none.
 func (s *Service) PutCollectionIf(ctx context.Context, name string, schema Schema, holds func(current *Schema) error) (api.Collection, error) {
-	if err := checkName(name); err != nil {
+	if _, err := encodeValid(name, schema, s.analyzers); err != nil {
 		return api.Collection{}, err
-	}
-	if _, err := Compile(schema, s.analyzers); err != nil {
-		return api.Collection{}, err
-	}
-	if encoded, err := json.Marshal(schema); err != nil {
-		return api.Collection{}, invalid("invalid schema: %v", err)
-	} else if len(encoded) > maxSchemaBytes {
-		return api.Collection{}, invalid("the schema has %d bytes, over the limit of %d", len(encoded), maxSchemaBytes)
 	}
 	held := false // A commit that reports failure may have landed.
 	err := s.store.Transact(ctx, func(tx *store.Tx) error {

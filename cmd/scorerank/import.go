@@ -152,11 +152,12 @@ func (c *importCmd) Run(ctx context.Context) error {
 		return err
 	}
 	advice := "mend the rows and import the file again: the others will not count twice"
-	if c.DryRun {
+	switch {
+	case c.DryRun:
 		advice = "nothing was imported"
-	} else if summary.Bad+summary.Skipped == summary.Rows {
+	case summary.Bad+summary.Skipped == summary.Rows:
 		advice = "nothing was imported; mend the rows and import the file again"
-	} else if c.Board != "" && c.ID == "" {
+	case c.Board != "" && c.ID == "":
 		advice = "put mended rows in a file of their own, since without --id an edited file counts anew"
 	}
 	return api.Errorf(errFaults, "%s of %d; %s", quantity(summary.Bad, "bad row"), summary.Rows, advice)

@@ -26,6 +26,7 @@ type commands struct {
 
 	Board      boardCmd      `cmd:"" group:"Manage" help:"List, create, change and delete boards."`
 	Collection collectionCmd `cmd:"" group:"Manage" help:"List, create, change and delete collections."`
+	Apply      applyCmd      `cmd:"" group:"Manage" help:"Put the boards and collections of a scorerank.yaml on a server."`
 	Player     playerCmd     `cmd:"" group:"Manage" help:"Look up a player; void, ban, rename or erase."`
 	Token      tokenCmd      `cmd:"" group:"Manage" help:"Sign a player's token, for development."`
 	Import     importCmd     `cmd:"" group:"Manage" help:"Import scores or documents from CSV, TSV, JSON or a workbook."`

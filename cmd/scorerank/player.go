@@ -120,9 +120,22 @@ func (c *playerActionsCmd) Run(ctx context.Context, parent *playerCmd) error {
 }
 
 func printActions(actions ...api.Action) error {
-	table := terminal.NewTable("TIME", "ACTION", "PLAYER", "BOARD", "EVENT", ">RECORDS", "DONE")
+	table := terminal.NewTable("TIME", "ACTION", "PLAYER", "BOARD", "EVENT", "DETAIL", ">RECORDS", "DONE")
 	for _, action := range actions {
-		table.Add(moment(action.Time), action.Action, action.Player, action.Board, action.Event, whole(action.Records), yesIf(action.Done))
+		table.Add(moment(action.Time), action.Action, action.Player, action.Board, action.Event, detail(action), whole(action.Records), yesIf(action.Done))
 	}
 	return table.Print(os.Stdout, "No actions.")
+}
+
+// detail is what an action replaced, or that it found nothing to act on.
+func detail(action api.Action) string {
+	switch {
+	case action.Unknown:
+		return "matched nobody"
+	case action.Score != "":
+		return "score " + string(action.Score)
+	case action.OldName != "" || action.Name != "":
+		return fmt.Sprintf("%q to %q", action.OldName, action.Name)
+	}
+	return ""
 }

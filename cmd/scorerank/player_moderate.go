@@ -9,7 +9,7 @@ import (
 )
 
 // moderate starts an action, waits for its end and prints its record.
-func (c *playerCmd) moderate(ctx context.Context, start func(*client.Client) (api.Action, error)) error {
+func (c *playerCmd) moderate(ctx context.Context, player string, start func(*client.Client) (api.Action, error)) error {
 	server, err := c.connect()
 	if err != nil {
 		return err
@@ -17,6 +17,9 @@ func (c *playerCmd) moderate(ctx context.Context, start func(*client.Client) (ap
 	action, err := start(server)
 	if err != nil {
 		return err
+	}
+	if action.Unknown {
+		note("note: %s", matchesNobody(player, action))
 	}
 	if action, err = server.Await(ctx, action); err != nil {
 		return fmt.Errorf(`the %s goes on, and "scorerank player actions" shows when it is done: %w`, action.Action, err)
@@ -27,6 +30,18 @@ func (c *playerCmd) moderate(ctx context.Context, start func(*client.Client) (ap
 	return printActions(action)
 }
 
+// matchesNobody is a note and no error, since a ban may well come before a player's first event.
+func matchesNobody(player string, action api.Action) string {
+	where, outcome := "", ""
+	if action.Board != "" {
+		where = fmt.Sprintf(" on board %q", action.Board)
+	}
+	if action.Action == "ban" {
+		outcome = " The ban holds for that id all the same, until it is unbanned."
+	}
+	return fmt.Sprintf(`the id %q matches nobody%s. Case and spaces count; "scorerank search NAME" finds an id.%s`, player, where, outcome)
+}
+
 type playerVoidCmd struct {
 	playerArg
 	Board  string `required:"" placeholder:"BOARD" help:"The board."`
@@ -35,7 +50,7 @@ type playerVoidCmd struct {
 }
 
 func (c *playerVoidCmd) Run(ctx context.Context, parent *playerCmd) error {
-	return parent.moderate(ctx, func(server *client.Client) (api.Action, error) {
+	return parent.moderate(ctx, c.Player, func(server *client.Client) (api.Action, error) {
 		return server.Void(ctx, api.VoidRequest{Player: c.Player, Board: c.Board, Source: c.Source, ID: c.ID})
 	})
 }
@@ -50,7 +65,7 @@ func (c *playerRemoveCmd) Run(ctx context.Context, parent *playerCmd) error {
 	if err := c.confirm("removing a player's events"); err != nil {
 		return err
 	}
-	return parent.moderate(ctx, func(server *client.Client) (api.Action, error) {
+	return parent.moderate(ctx, c.Player, func(server *client.Client) (api.Action, error) {
 		return server.Remove(ctx, api.RemoveRequest{Player: c.Player, Board: c.Board})
 	})
 }
@@ -62,7 +77,7 @@ type playerRenameCmd struct {
 }
 
 func (c *playerRenameCmd) Run(ctx context.Context, parent *playerCmd) error {
-	return parent.moderate(ctx, func(server *client.Client) (api.Action, error) {
+	return parent.moderate(ctx, c.Player, func(server *client.Client) (api.Action, error) {
 		return server.Rename(ctx, api.RenameRequest{Player: c.Player, Name: c.Name, Locked: c.Locked})
 	})
 }
@@ -70,13 +85,13 @@ func (c *playerRenameCmd) Run(ctx context.Context, parent *playerCmd) error {
 type playerBanCmd struct{ playerArg }
 
 func (c *playerBanCmd) Run(ctx context.Context, parent *playerCmd) error {
-	return parent.moderate(ctx, func(server *client.Client) (api.Action, error) { return server.Ban(ctx, c.Player) })
+	return parent.moderate(ctx, c.Player, func(server *client.Client) (api.Action, error) { return server.Ban(ctx, c.Player) })
 }
 
 type playerUnbanCmd struct{ playerArg }
 
 func (c *playerUnbanCmd) Run(ctx context.Context, parent *playerCmd) error {
-	return parent.moderate(ctx, func(server *client.Client) (api.Action, error) { return server.Unban(ctx, c.Player) })
+	return parent.moderate(ctx, c.Player, func(server *client.Client) (api.Action, error) { return server.Unban(ctx, c.Player) })
 }
 
 type playerEraseCmd struct {
@@ -88,5 +103,5 @@ func (c *playerEraseCmd) Run(ctx context.Context, parent *playerCmd) error {
 	if err := c.confirm("erasing a player"); err != nil {
 		return err
 	}
-	return parent.moderate(ctx, func(server *client.Client) (api.Action, error) { return server.Erase(ctx, c.Player) })
+	return parent.moderate(ctx, c.Player, func(server *client.Client) (api.Action, error) { return server.Erase(ctx, c.Player) })
 }

@@ -4,7 +4,6 @@ package configfile
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -16,7 +15,6 @@ import (
 
 	"github.com/scorerank/scorerank/api"
 	"github.com/scorerank/scorerank/indexing"
-	"github.com/scorerank/scorerank/leaderboard"
 )
 
 const maxFileBytes = 4 << 20
@@ -97,35 +95,4 @@ func declarations[Config any](d *decoder, section *yaml.Node, path string) []Dec
 		all = append(all, declared)
 	}
 	return all
-}
-
-// Apply creates or changes what the file declares, and leaves the rest alone.
-// Any number of instances may apply one file at once. The error lists every
-// declaration that was refused.
-func (f *File) Apply(ctx context.Context, boards *leaderboard.Service, collections *indexing.Service) error {
-	err := apply(ctx, f.path, "board", f.Boards, boards.PutBoard)
-	if err != nil && !isRefusal(err) {
-		return err
-	}
-	return errors.Join(err, apply(ctx, f.path, "collection", f.Collections, collections.PutCollection))
-}
-
-func apply[Config, Stored any](ctx context.Context, path, kind string, all []Declaration[Config],
-	put func(context.Context, string, Config) (Stored, error),
-) error {
-	var refusals []error
-	for _, declared := range all {
-		if _, err := put(ctx, declared.Name, declared.Config); err != nil {
-			err = fmt.Errorf("%s: line %d: %s %q: %w", path, declared.Line, kind, declared.Name, err)
-			if !isRefusal(err) {
-				return err // The store is at fault, and would be for the rest.
-			}
-			refusals = append(refusals, err)
-		}
-	}
-	return errors.Join(refusals...)
-}
-
-func isRefusal(err error) bool {
-	return errors.Is(err, api.ErrInvalid) || errors.Is(err, api.ErrConflict)
 }

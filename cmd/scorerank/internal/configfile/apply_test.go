@@ -1,0 +1,44 @@
+package configfile
+
+import (
+	"errors"
+	"testing"
+
+	"github.com/scorerank/scorerank/api"
+	"github.com/scorerank/scorerank/indexing"
+	"github.com/scorerank/scorerank/leaderboard"
+	"github.com/scorerank/scorerank/store/storetest"
+)
+
+func TestARefusedFileChangesNothing(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, b storetest.Backend) {
+		s := b.Open(t)
+		boards, collections := leaderboard.New(s, leaderboard.Options{}), indexing.New(s, indexing.Options{})
+		apply := func(text string) error {
+			file, err := parse("f.yaml", []byte(text))
+			if err != nil {
+				t.Fatal(err)
+			}
+			return file.Apply(t.Context(), boards, collections)
+		}
+		if err := apply("boards: {a: {operator: sum}, b: {max: 5}}"); err != nil {
+			t.Fatal(err)
+		}
+		const guilds = "guilds: {fields: {level: {type: number}}}"
+		for text, want := range map[string]error{
+			"boards: {a: {operator: best}, b: {max: 99}}\ncollections: {" + guilds + "}":    api.ErrConflict,
+			"boards: {b: {max: 99}, c: {timezone: Mars}}\ncollections: {" + guilds + "}":    api.ErrInvalid,
+			"boards: {b: {max: 99}}\ncollections: {" + guilds + ", books: {sorts: [year]}}": api.ErrInvalid,
+		} {
+			if err := apply(text); !errors.Is(err, want) {
+				t.Errorf("%s: got %v, want %v", text, err, want)
+			}
+			if board, err := boards.Board(t.Context(), "b"); err != nil || board.Config.Max != "5" {
+				t.Errorf("%s: left %+v, %v", text, board, err)
+			}
+			if _, err := collections.Describe(t.Context(), "guilds"); !errors.Is(err, api.ErrNotFound) {
+				t.Errorf("%s: left a collection: %v", text, err)
+			}
+		}
+	})
+}
