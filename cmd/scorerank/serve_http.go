@@ -30,7 +30,7 @@ func newHTTPServer(handler http.Handler, logger *slog.Logger) *httpServer {
 		IdleTimeout: 620 * time.Second,
 		Protocols:   new(http.Protocols),
 		// A stream's own deadline cannot end a write that its connection does not take.
-		HTTP2: &http.HTTP2Config{WriteByteTimeout: 30 * time.Second, MaxReadFrameSize: 16 << 10},
+		HTTP2: &http.HTTP2Config{WriteByteTimeout: 30 * time.Second, MaxReadFrameSize: 16 << 10, MaxConcurrentStreams: 100},
 	}}
 	s.Protocols.SetHTTP1(true)
 	s.Protocols.SetUnencryptedHTTP2(true) // Only then does Cloud Run say that a watcher has left.

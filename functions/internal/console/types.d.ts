@@ -15,7 +15,9 @@ declare namespace api {
   interface Format {
     decimals?: number;
   }
+  type BoardAccess = { read?: string; write?: string; per_minute?: number };
   interface BoardConfig extends Format {
+    access?: BoardAccess;
     order?: string;
     operator?: string;
     ranking?: string;

@@ -16,7 +16,7 @@ import { agreed } from "../parts/dialog.js";
  */
 
 /** @type {((change: Change) => string | false | Promise<string | false>)[]} Each returns a warning, or false. */
-const checks = [leavesTemplate, changesBoards, deletesPeriods, needsTimes, forgetsEvents];
+const checks = [leavesTemplate, changesBoards, deletesPeriods, needsTimes, forgetsEvents, opensReading, opensWriting];
 
 /** Returns whether to go on. It asks only if there is something to say. @param {Change} change @param {string} verb */
 export async function accepted(change, verb) {
@@ -73,6 +73,23 @@ function forgetsEvents(change) {
   if (!shortens(change, "history")) return false;
   const age = spanName(change.is.history ?? "");
   return `Events older than ${age} will leave players' histories for good, and cannot be voided. Scores that arrive older than that will be rejected.`;
+}
+
+/** @param {Change} change */
+function opensReading({ was, is }) {
+  const widths = ["key", "player", "public"];
+  const [before, after] = [was, is].map((config) => widths.indexOf(config?.access?.read ?? "key"));
+  const who = is.access?.read === "public" ? "Anyone" : "Players' tokens";
+  return after > before && `${who} will be able to read its players' ids, names, scores and metadata.`;
+}
+
+/** @param {Change} change */
+function opensWriting({ was, is }) {
+  return (
+    is.access?.write === "player" &&
+    was?.access?.write !== "player" &&
+    "Players will send their own scores, and can lie about them. Set the lowest and highest score of one event."
+  );
 }
 
 /** @param {Change} change @param {"history" | "retention"} span */

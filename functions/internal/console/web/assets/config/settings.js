@@ -1,5 +1,6 @@
 // The settings of a board, as the form shows them. To add one, add a line to its section.
 import { operators } from "../lib/catalog.js";
+import { access } from "./access.js";
 import { choice, clock, commaList, decimal, span, ticks, whole, zone } from "./kinds.js";
 import { seasons } from "./seasons.js";
 
@@ -50,6 +51,7 @@ export const settings = {
     },
     { name: "seasons", label: "Seasons", kind: seasons },
   ],
+  "Game clients": [{ name: "access", label: "Access", kind: access }],
   Storage: [
     {
       name: "history",
