@@ -164,6 +164,14 @@ func BenchmarkDocuments(b *testing.B) {
 			}))
 		}
 	})
+	b.Run("first page of a rare token", func(b *testing.B) {
+		for b.Loop() {
+			check(b, s.View(b.Context(), func(s *store.Snapshot) error {
+				_, err := s.Match(kind, []string{vocabulary[18_000+random.IntN(2000)]}, store.Prefix("sort-01"), 21)
+				return err
+			}))
+		}
+	})
 	for _, filters := range []int{1, 3} {
 		b.Run(fmt.Sprint("first page with filters: ", filters), func(b *testing.B) {
 			for b.Loop() {

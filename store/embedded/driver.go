@@ -94,7 +94,7 @@ func open(dir string, options Options) (*Driver, error) {
 	d.last = &commit{done: make(chan struct{})}
 	close(d.last.done)
 	ctx, stop := context.WithCancel(context.Background())
-	d.janitor.driver, d.stopJanitor = d, stop
+	d.janitor.driver, d.janitor.merger, d.stopJanitor = d, merger{d, map[store.Kind]bool{}}, stop
 	if err := d.janitor.resume(ctx); err != nil {
 		logger.Error("cannot tell whether erased data waits to leave the data folder", "error", err)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/scorerank/scorerank/store"
 	"github.com/scorerank/scorerank/store/embedded/internal/compact"
 	"github.com/scorerank/scorerank/store/embedded/internal/kv"
+	"github.com/scorerank/scorerank/store/embedded/internal/tokens"
 )
 
 const (
@@ -25,7 +26,7 @@ const (
 	retryDelay = time.Minute
 )
 
-// janitor takes what was deleted out of the folder's files.
+// janitor takes what was deleted out of the folder's files, and merges segments.
 type janitor struct {
 	driver *Driver
 	// deleted is the size of the records deleted since the last sweep began.
@@ -33,8 +34,9 @@ type janitor struct {
 	// asked says that a commit has asked for shredding since the last one began.
 	asked atomic.Bool
 
-	// busy is held for a round, and guards the times.
+	// busy is held for a round, and guards the rest.
 	busy                 sync.Mutex
+	merger               merger
 	nextSweep, nextShred time.Time
 }
 
@@ -46,7 +48,7 @@ func (j *janitor) run(ctx context.Context, logger *slog.Logger) {
 		case now := <-time.After(wait):
 			wait = time.Second
 			if err := j.round(ctx, now); err != nil && ctx.Err() == nil {
-				logger.Error("deleted data is still in the data folder; trying again in a minute", "error", err)
+				logger.Error("tidying the data folder failed; trying again in a minute", "error", err)
 				wait = retryDelay
 			}
 		}
@@ -56,7 +58,7 @@ func (j *janitor) run(ctx context.Context, logger *slog.Logger) {
 // resume takes up what the last process left. It may have left a sweep undone, and
 // nobody knows how long a shredding has waited, so that is due at once.
 func (j *janitor) resume(ctx context.Context) error {
-	kinds, err := j.kindsToShred(ctx)
+	kinds, err := j.kinds(ctx, kv.Shreddings)
 	if len(kinds) > 0 {
 		j.nextShred = time.Now()
 	}
@@ -92,7 +94,10 @@ func (j *janitor) round(ctx context.Context, now time.Time) error {
 		}
 		j.nextShred = time.Time{}
 	}
-	return nil
+	if full {
+		return nil
+	}
+	return j.mergeSegments(ctx)
 }
 
 func (j *janitor) renewLogs(ctx context.Context) error {
@@ -109,25 +114,29 @@ func (j *janitor) sweep(ctx context.Context) error {
 // shred leaves nothing that has been deleted or replaced so far in any log or table.
 func (j *janitor) shred(ctx context.Context) error {
 	j.asked.Store(false)
-	kinds, err := j.kindsToShred(ctx)
+	// An empty transaction waits until Views show every commit that has asked.
+	if err := j.driver.change(ctx, func(*transaction) error { return nil }); err != nil {
+		return err
+	}
+	kinds, err := j.kinds(ctx, kv.Shreddings)
 	if err != nil {
 		return err
 	}
 	for _, kind := range kinds {
-		if err := j.dropDeadTokens(ctx, kind); err != nil {
-			return fmt.Errorf("rebuilding the token index of %s: %w", kind, err)
+		if err := j.merger.run(ctx, kind, tokens.Cleansing); err != nil {
+			return err
 		}
 	}
 	if err := j.renewLogs(ctx); err != nil {
 		return err
 	}
 	err = compact.All(ctx, j.driver.db, j.driver.disk.Free, func(keys [][]byte) error {
-		return j.change(ctx, func(tx *transaction) error { return tx.changes.Touch(&tx.Reader, keys) })
+		return j.driver.change(ctx, func(tx *transaction) error { return tx.changes.Touch(&tx.Reader, keys) })
 	})
 	if err != nil {
 		return err
 	}
-	return j.change(ctx, func(tx *transaction) error {
+	return j.driver.change(ctx, func(tx *transaction) error {
 		for i := 0; i < len(kinds) && !j.asked.Load(); i++ {
 			tx.changes.Delete(kv.Shreddings.AppendKey(nil, kinds[i], ""), 0)
 		}
@@ -135,10 +144,10 @@ func (j *janitor) shred(ctx context.Context) error {
 	})
 }
 
-// kindsToShred reads in a transaction, which sees the commits that are not synced yet.
-func (j *janitor) kindsToShred(ctx context.Context) (kinds []store.Kind, err error) {
-	err = j.change(ctx, func(tx *transaction) error {
-		return tx.Walk(string(kv.Shreddings), store.Range{}, store.Forward, math.MaxInt, func(key, _ []byte) error {
+// kinds returns those that have a row in a space with one row for each kind.
+func (j *janitor) kinds(ctx context.Context, space kv.Space) (kinds []store.Kind, err error) {
+	err = j.driver.view(ctx, func(r *reader) error {
+		return r.Walk(string(space), store.Range{}, store.Forward, math.MaxInt, func(key, _ []byte) error {
 			kinds = append(kinds, store.Kind(key[:len(key)-1]))
 			return nil
 		})
@@ -146,18 +155,13 @@ func (j *janitor) kindsToShred(ctx context.Context) (kinds []store.Kind, err err
 	return kinds, err
 }
 
-// dropDeadTokens takes one commit for each segment, so that other writers get their turns.
-func (j *janitor) dropDeadTokens(ctx context.Context, kind store.Kind) (err error) {
-	for after, more := uint64(0), true; more && err == nil; {
-		err = j.change(ctx, func(tx *transaction) (err error) {
-			after, more, err = tx.index.DropDead(kind, after)
-			return err
+// mergeSegments keeps the token indexes' segments few, since a match asks each.
+func (j *janitor) mergeSegments(ctx context.Context) error {
+	kinds, err := j.kinds(ctx, kv.Catalogs)
+	for i := 0; err == nil && i < len(kinds); i++ {
+		err = j.merger.run(ctx, kinds[i], func(r *kv.Reader, kind store.Kind) ([]tokens.Merge, error) {
+			return tokens.DueMerge(r, kind, j.driver.sizes)
 		})
 	}
 	return err
-}
-
-// change commits changes to Pebble's rows that alter no record.
-func (j *janitor) change(ctx context.Context, change func(*transaction) error) error {
-	return j.driver.update(ctx, func(tx *transaction) ([]store.Write, error) { return nil, change(tx) })
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/scorerank/scorerank/store"
 	"github.com/scorerank/scorerank/store/embedded/internal/disk"
+	"github.com/scorerank/scorerank/store/embedded/internal/kv"
 )
 
 // tidy runs the janitor as it would run now and after a while.
@@ -124,7 +125,7 @@ func TestShreddedDataLeavesTheFilesWithinAnHour(t *testing.T) {
 			if found := slices.Concat(filesWith(t, dir, value), filesWith(t, dir, earlier), filesWith(t, dir, token)); len(found) > 0 {
 				t.Errorf("it is still in %v", found)
 			}
-			waiting, err := driver.janitor.kindsToShred(t.Context())
+			waiting, err := driver.janitor.kinds(t.Context(), kv.Shreddings)
 			if left := len(stored(t, s)); left != 400 || len(waiting) > 0 || err != nil {
 				t.Errorf("%d records are left, and %v wait for shredding: %v", left, waiting, err)
 			}

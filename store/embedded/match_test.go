@@ -89,6 +89,8 @@ func TestMatchIsExactWhileSegmentsComeAndGo(t *testing.T) {
 
 func TestMatchIsExactOverSegmentsThatReadersShare(t *testing.T) {
 	driver, s := openOn(t, vfs.NewMem(), folder)
+	driver.janitor.busy.Lock() // It reads the sizes, and would merge the segments.
+	defer driver.janitor.busy.Unlock()
 	driver.sizes = tokens.Sizes{Least: 1, Full: 1}
 	random, m := rand.New(rand.NewPCG(7, 8)), tagged{}
 	for range 100 {

@@ -24,6 +24,11 @@ func (d *Driver) Update(ctx context.Context, decide func(store.Reader) ([]store.
 	return d.update(ctx, func(tx *transaction) ([]store.Write, error) { return decide(tx) })
 }
 
+// change commits changes to Pebble's rows that alter no record.
+func (d *Driver) change(ctx context.Context, change func(*transaction) error) error {
+	return d.update(ctx, func(tx *transaction) ([]store.Write, error) { return nil, change(tx) })
+}
+
 func (d *Driver) update(ctx context.Context, decide func(*transaction) ([]store.Write, error)) error {
 	if err := ctx.Err(); err != nil {
 		return err
@@ -82,7 +87,7 @@ func (d *Driver) takeTurn(ctx context.Context, decide func(*transaction) ([]stor
 	defer tx.changes.Recycle()
 	tx.index = tokens.NewWriter(&tx.Reader, tx.changes, d.sizes)
 	writes, err := decide(tx)
-	if err != nil || len(writes) == 0 && tx.changes.Empty() {
+	if err != nil || len(writes) == 0 && tx.changes.Empty() && !tx.index.Changed() {
 		return d.last, err
 	}
 	old, err := tx.replaced(writes)

@@ -39,7 +39,7 @@ func weight(rows, tokens int) uint64 {
 	return uint64(rows*perRow + tokens)
 }
 
-// Sizes are the weights of the smallest segment and of one that is merged no
+// Sizes are the weights of the smallest segment and of one that commits merge no
 // further. They trade the time that a commit may spend on a segment against the
 // number of segments that a match asks.
 type Sizes struct{ Least, Full uint64 }
@@ -56,6 +56,18 @@ const (
 
 func (s segment) liveWeight() uint64 { return s.weight * (s.rows - s.dead) / s.rows }
 
+func (s segment) wasteful() bool { return s.dead*deadShare >= s.rows }
+
+// large says that only a [Merge] may rebuild the segment, as a commit would take too long.
+func (s segment) large(sizes Sizes) bool { return s.weight > 3*sizes.Full }
+
+// replace puts a segment in the place of segments[from:to], unless it is empty.
+func (c *catalog) replace(from, to int, built segment) {
+	if c.segments = slices.Delete(c.segments, from, to); built.rows > 0 {
+		c.segments = slices.Insert(c.segments, from, built)
+	}
+}
+
 // rebuild says that one segment is to replace segments[from:to].
 type rebuild struct {
 	from, to    int
@@ -67,14 +79,14 @@ func (c *catalog) due(sizes Sizes) (rebuild, bool) {
 	if c.looseWeight >= sizes.Least {
 		return c.sealing(sizes), true
 	}
-	at := slices.IndexFunc(c.segments, func(s segment) bool { return s.dead*deadShare >= s.rows })
+	at := slices.IndexFunc(c.segments, func(s segment) bool { return s.wasteful() && !s.large(sizes) })
 	if at < 0 {
 		return rebuild{}, false
 	}
 	// Neighbours that have shrunk come along, so that segments do not pile up.
 	from, to, total := at, at+1, c.segments[at].liveWeight()
 	joins := func(s segment) bool {
-		return s.liveWeight() <= total*fanOut/2 && total+s.liveWeight() <= sizes.Full
+		return !s.large(sizes) && s.liveWeight() <= total*fanOut/2 && total+s.liveWeight() <= sizes.Full
 	}
 	for ; from > 0 && joins(c.segments[from-1]); from-- {
 		total += c.segments[from-1].liveWeight()
@@ -92,7 +104,7 @@ func (c *catalog) sealing(sizes Sizes) rebuild {
 	total := c.looseWeight
 	for i := len(c.segments) - 1; i >= 0 && total < sizes.Full; i-- {
 		live := c.segments[i].liveWeight()
-		if live >= sizes.Full/2 {
+		if live >= sizes.Full/2 || c.segments[i].large(sizes) {
 			break
 		}
 		if total += live; total >= live*fanOut || total >= sizes.Full {

@@ -21,6 +21,10 @@ type segmentCursor struct {
 	lower, upper []byte
 }
 
+func newCursor(kind store.Kind, id uint64) *segmentCursor {
+	return &segmentCursor{kind: kind, id: id, lower: appendSegment(nil, kind, id), upper: appendSegment(nil, kind, id+1)}
+}
+
 // sieve finds the rows that have some tokens, in one segment after another.
 type sieve struct {
 	terms      []term
@@ -63,8 +67,8 @@ func (s *sieve) sift(r *kv.Reader, c *segmentCursor, rows int) (rowSet, error) {
 
 // openSegment returns nil if the segment has no such rows.
 func openSegment(r *kv.Reader, kind store.Kind, s segment, wanted *sieve, names store.Range) (_ *segmentCursor, err error) {
-	c := &segmentCursor{kind: kind, id: s.id, names: names}
-	c.lower, c.upper = appendSegment(nil, kind, s.id), appendSegment(nil, kind, s.id+1)
+	c := newCursor(kind, s.id)
+	c.names = names
 	if c.rows, err = wanted.sift(r, c, int(s.rows)); c.rows == nil {
 		return nil, err
 	}

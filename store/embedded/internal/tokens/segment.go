@@ -2,8 +2,7 @@ package tokens
 
 import (
 	"encoding/binary"
-	"math"
-	"slices"
+	"errors"
 
 	"github.com/scorerank/scorerank/internal/codec"
 	"github.com/scorerank/scorerank/store"
@@ -35,40 +34,60 @@ func (p part) appendKey(b []byte, kind store.Kind, id uint64, rest string) []byt
 	return append(append(appendSegment(b, kind, id), byte(p)), rest...)
 }
 
-func writeSegment(c *kv.Changes, kind store.Kind, id uint64, content *inverted) {
-	var rows []byte
-	block := c.NewValue()
-	tokens := content.sort()
-	for i, token := range tokens {
-		rows = encodeRows(rows[:0], *content.lists[token], len(content.rows))
-		block.Text(token)
-		block.Bytes(rows)
-		if len(block) >= listBlockBytes || i == len(tokens)-1 {
-			block.Text("") // No token is empty, so this ends the block.
-			c.Set(listBlocks.appendKey(c.Key[:0], kind, id, token), block)
-			block = c.NewValue()
+// segmentWriter passes the Pebble rows of a new segment to put.
+type segmentWriter struct {
+	kind store.Kind
+	id   uint64
+	rows int
+	put  func(key, value []byte) error
+	// block is the list block so far, and last its last token.
+	block codec.Writer
+	last  string
+	set   []byte
+}
+
+// addList takes the tokens in order. A long list starts a block, so that nobody
+// reads it on the way to a short one.
+func (w *segmentWriter) addList(token string, list []uint32) error {
+	if len(list) == 0 {
+		return nil
+	}
+	if w.set = encodeRows(w.set[:0], list, w.rows); len(w.block)+len(w.set) > listBlockBytes {
+		if err := w.endBlock(); err != nil {
+			return err
 		}
 	}
-	number := uint64(0)
-	for names := range slices.Chunk(content.rows, namesPerBlock) {
-		block = c.NewValue()
+	if w.block == nil {
+		w.block = codec.NewWriter(listBlockBytes)
+	}
+	w.block.Text(token)
+	w.block.Bytes(w.set)
+	w.last = token
+	return nil
+}
+
+func (w *segmentWriter) endBlock() error {
+	block := w.block
+	if w.block = nil; block == nil {
+		return nil
+	}
+	block.Text("") // No token is empty, so this ends the block.
+	return w.put(listBlocks.appendKey(nil, w.kind, w.id, w.last), block)
+}
+
+// finish writes the rows' names.
+func (w *segmentWriter) finish(rows []Candidate) error {
+	err := w.endBlock()
+	for number := 0; err == nil && number*namesPerBlock < len(rows); number++ {
+		names := rows[number*namesPerBlock : min((number+1)*namesPerBlock, len(rows))]
+		block, mark := codec.NewWriter(2<<10), codec.NewWriter(4)
 		for _, row := range names {
 			block.Text(row.Name)
 			block.Uint(row.Stamp)
 		}
-		c.Set(nameBlocks.appendKey(c.Key[:0], kind, id, kv.Ordered(number)), block)
-		mark := c.NewValue()
-		mark.Uint(number)
-		c.Set(nameMarks.appendKey(c.Key[:0], kind, id, names[len(names)-1].Name), mark)
-		number++
+		mark.Uint(uint64(number))
+		err = errors.Join(w.put(nameBlocks.appendKey(nil, w.kind, w.id, kv.Ordered(uint64(number))), block),
+			w.put(nameMarks.appendKey(nil, w.kind, w.id, names[len(names)-1].Name), mark))
 	}
-}
-
-// walkPart visits the blocks of one part of a segment, in order.
-func walkPart(r *kv.Reader, kind store.Kind, id uint64, p part, visit func(*codec.Reader)) error {
-	return r.Walk(string(p.appendKey(nil, kind, id, "")), store.Range{}, store.Forward, math.MaxInt, func(_, block []byte) error {
-		f := codec.NewReader(block)
-		visit(&f)
-		return f.Err()
-	})
+	return err
 }

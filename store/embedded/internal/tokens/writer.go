@@ -114,32 +114,16 @@ func (t *Writer) catalog(kind store.Kind) (*catalog, error) {
 	return c, err
 }
 
-// DropDead rebuilds the first segment past a stamp that has dead rows, and returns
-// the stamp to go on from. It must be the commit's only change to the kind.
-func (t *Writer) DropDead(kind store.Kind, after uint64) (next uint64, found bool, err error) {
-	c, err := readCatalog(t.reader, kind)
-	if err != nil {
-		return 0, false, err
-	}
-	at := slices.IndexFunc(c.segments, func(s segment) bool { return s.last > after && s.dead > 0 })
-	if at < 0 {
-		return 0, false, nil
-	}
-	t.catalogs[kind] = c
-	s := c.segments[at]
-	return s.last, true, t.rebuild(kind, c, rebuild{from: at, to: at + 1, first: s.first, last: s.last})
-}
-
 func (t *Writer) rebuild(kind store.Kind, c *catalog, plan rebuild) error {
-	content := &inverted{lists: map[string]*[]uint32{}}
+	content := builder{reader: t.reader, kind: kind}
 	if plan.last > c.sealed {
-		if err := content.addLoose(t.reader, kind, c.sealed+1, plan.last); err != nil {
+		if err := content.addLoose(c.sealed+1, plan.last); err != nil {
 			return err
 		}
 		c.sealed, c.looseWeight = plan.last, 0
 	}
 	for _, old := range c.segments[plan.from:plan.to] {
-		if err := content.addSegment(t.reader, kind, old); err != nil {
+		if err := content.addSegment(old); err != nil {
 			return err
 		}
 		// Row by row: a range deletion would slow every iterator until it is compacted.
@@ -152,15 +136,18 @@ func (t *Writer) rebuild(kind store.Kind, c *catalog, plan rebuild) error {
 			return err
 		}
 	}
-	c.segments = slices.Delete(c.segments, plan.from, plan.to)
-	if len(content.rows) > 0 {
-		c.lastSegment++
-		built := segment{id: c.lastSegment, first: plan.first, last: plan.last, rows: uint64(len(content.rows)), weight: content.weight()}
-		c.segments = slices.Insert(c.segments, plan.from, built)
-		writeSegment(t.changes, kind, built.id, content)
-	}
-	return nil
+	c.lastSegment++
+	built := segment{id: c.lastSegment, first: plan.first, last: plan.last}
+	err := content.write(&built, func(key, value []byte) error {
+		t.changes.Set(key, value)
+		return nil
+	})
+	c.replace(plan.from, plan.to, built)
+	return err
 }
+
+// Changed says that Finish has something to store.
+func (t *Writer) Changed() bool { return len(t.catalogs) > 0 }
 
 // Finish stores the catalogs that changed.
 func (t *Writer) Finish() {
