@@ -1,12 +1,16 @@
 package store
 
-import "fmt"
+import (
+	"fmt"
+	"sync/atomic"
+)
 
 // Snapshot reads one consistent state of the store. It is for one goroutine,
 // apart from [Snapshot.Each], and only until the function that received it returns.
 type Snapshot struct {
-	reader Reader
-	usage  *meter
+	reader   Reader
+	usage    *meter
+	lookedUp atomic.Int64
 }
 
 // Get returns the value of one record, or nil.
@@ -50,6 +54,7 @@ func (s *Snapshot) lookUp(keys []Key) ([][]byte, error) {
 		return nil, err
 	}
 	s.usage.read(int64(len(keys)), int64(len(keys)))
+	s.lookedUp.Add(int64(len(keys)))
 	return values, nil
 }
 

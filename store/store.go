@@ -51,6 +51,9 @@ func (s *Store) Update(ctx context.Context, change func(*Tx) error) error {
 	})
 	if err == nil {
 		s.usage.commit(tx.writes)
+		if IsOptimistic(ctx) { // Datastore reads again what was looked up and not written.
+			s.usage.read(0, max(0, tx.lookedUp.Load()-int64(len(tx.writes))))
+		}
 	} else if errors.Is(err, ErrConflict) {
 		s.usage.conflicts.Add(1)
 	}

@@ -42,6 +42,14 @@ func blob(b []byte) *pb.Value { return &pb.Value{ValueType: &pb.Value_BlobValue{
 
 func text(s string) *pb.Value { return &pb.Value{ValueType: &pb.Value_StringValue{StringValue: s}} }
 
+func (d *Driver) mutations(writes []store.Write) []*pb.Mutation {
+	mutations := make([]*pb.Mutation, len(writes))
+	for i := range writes {
+		mutations[i] = d.mutation(&writes[i])
+	}
+	return mutations
+}
+
 func (d *Driver) mutation(w *store.Write) *pb.Mutation {
 	if w.Value == nil {
 		return &pb.Mutation{Operation: &pb.Mutation_Delete{Delete: d.encodeKey(w.Key)}}

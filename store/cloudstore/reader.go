@@ -36,6 +36,20 @@ type sender func(*pb.ReadOptions) (*timestamppb.Timestamp, error)
 func (r *reader) Pinned() <-chan struct{} { return r.snapshot.pinned() }
 
 func (r *reader) Get(keys []store.Key) ([][]byte, error) {
+	found, err := r.fetch(keys)
+	return valuesOf(found), err
+}
+
+func valuesOf(found []*pb.EntityResult) [][]byte {
+	values := make([][]byte, len(found))
+	for i, result := range found {
+		values[i] = result.GetEntity().GetProperties()[valueProperty].GetBlobValue()
+	}
+	return values
+}
+
+// fetch returns the entity of each key, or nil.
+func (r *reader) fetch(keys []store.Key) ([]*pb.EntityResult, error) {
 	positions := make(map[store.Key]int, len(keys))
 	var distinct []*pb.Key
 	for i, key := range keys {
@@ -44,24 +58,24 @@ func (r *reader) Get(keys []store.Key) ([][]byte, error) {
 			distinct = append(distinct, r.driver.encodeKey(key))
 		}
 	}
-	values := make([][]byte, len(keys))
+	found := make([]*pb.EntityResult, len(keys))
 	var lookups errgroup.Group
 	for chunk := range slices.Chunk(distinct, lookupSize) {
 		lookups.Go(func() error {
-			return r.lookUp(chunk, func(key store.Key, value []byte) { values[positions[key]] = value })
+			return r.lookUp(chunk, func(key store.Key, result *pb.EntityResult) { found[positions[key]] = result })
 		})
 	}
 	if err := lookups.Wait(); err != nil {
 		return nil, err
 	}
 	for i, key := range keys {
-		values[i] = values[positions[key]]
+		found[i] = found[positions[key]]
 	}
-	return values, nil
+	return found, nil
 }
 
 // lookUp asks for keys until none is deferred.
-func (r *reader) lookUp(keys []*pb.Key, found func(store.Key, []byte)) error {
+func (r *reader) lookUp(keys []*pb.Key, found func(store.Key, *pb.EntityResult)) error {
 	d := r.driver
 	for len(keys) > 0 {
 		var response *pb.LookupResponse
@@ -78,7 +92,7 @@ func (r *reader) lookUp(keys []*pb.Key, found func(store.Key, []byte)) error {
 			if err != nil {
 				return err
 			}
-			found(key, result.Entity.Properties[valueProperty].GetBlobValue())
+			found(key, result)
 		}
 		keys = response.Deferred
 	}

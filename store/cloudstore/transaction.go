@@ -26,14 +26,28 @@ func (d *Driver) Update(ctx context.Context, decide func(store.Reader) ([]store.
 	}
 	t := &transaction{ctx: ctx, driver: d}
 	defer t.rollBack()
-	writes, err := decide(&reader{ctx: ctx, driver: d, snapshot: t})
-	if err == nil {
-		err = t.commit(writes)
-	}
+	err := t.run(decide)
 	if store.Passing(err) && t.id != nil {
 		store.AttemptsOf(ctx).Fail(t.id)
 	}
 	return err
+}
+
+func (t *transaction) run(decide func(store.Reader) ([]store.Write, error)) error {
+	locking := &reader{ctx: t.ctx, driver: t.driver, snapshot: t}
+	if store.IsOptimistic(t.ctx) {
+		r := &optimisticReader{reader: locking, transaction: t, versions: map[store.Key]int64{}}
+		writes, err := decide(r)
+		if err != nil {
+			return r.blame(err)
+		}
+		return r.commit(writes)
+	}
+	writes, err := decide(locking)
+	if err != nil {
+		return err
+	}
+	return t.commit(t.driver.mutations(writes))
 }
 
 // transaction is the snapshot of an Update.
@@ -81,21 +95,18 @@ func readWrite(previous []byte) *pb.TransactionOptions {
 	return &pb.TransactionOptions{Mode: &pb.TransactionOptions_ReadWrite_{ReadWrite: options}}
 }
 
-func (t *transaction) commit(writes []store.Write) error {
+func (t *transaction) commit(mutations []*pb.Mutation) error {
 	d := t.driver
 	request := &pb.CommitRequest{
 		ProjectId:  d.partition.ProjectId,
 		DatabaseId: d.partition.DatabaseId,
 		Mode:       pb.CommitRequest_TRANSACTIONAL,
-		Mutations:  make([]*pb.Mutation, len(writes)),
-	}
-	for i := range writes {
-		request.Mutations[i] = d.mutation(&writes[i])
+		Mutations:  mutations,
 	}
 	switch {
 	case t.id != nil:
 		request.TransactionSelector = &pb.CommitRequest_Transaction{Transaction: t.id}
-	case t.err != nil || len(writes) == 0:
+	case t.err != nil || len(mutations) == 0:
 		return t.err
 	default: // Nothing was read, so the commit can be the whole transaction.
 		request.TransactionSelector = &pb.CommitRequest_SingleUseTransaction{SingleUseTransaction: readWrite(nil)}

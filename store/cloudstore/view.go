@@ -20,6 +20,10 @@ func (d *Driver) View(ctx context.Context, read func(store.Reader) error) error 
 	return read(&reader{ctx: ctx, driver: d, snapshot: &moment{known: make(chan struct{})}})
 }
 
+func strong() *pb.ReadOptions {
+	return &pb.ReadOptions{ConsistencyType: &pb.ReadOptions_ReadConsistency_{ReadConsistency: pb.ReadOptions_STRONG}}
+}
+
 // moment is the snapshot of a View. If its first read fails, so do all others.
 type moment struct {
 	first sync.Once
@@ -35,7 +39,7 @@ func (m *moment) read(send sender) error {
 	m.first.Do(func() {
 		defer close(m.known)
 		wasFirst = true
-		m.time, m.err = send(&pb.ReadOptions{ConsistencyType: &pb.ReadOptions_ReadConsistency_{ReadConsistency: pb.ReadOptions_STRONG}})
+		m.time, m.err = send(strong())
 	})
 	switch {
 	case wasFirst || m.err != nil:

@@ -61,8 +61,17 @@ func (m *Memory) Update(ctx context.Context, decide func(store.Reader) ([]store.
 	}
 	tx := m.begin(ctx)
 	defer tx.end()
-	writes, err := decide(memoryReader{ctx, tx.read})
+	var reader store.Reader = memoryReader{ctx, tx.read}
+	if m.concurrency == Locking && store.IsOptimistic(ctx) {
+		reader = unlockedReader{memoryReader{ctx, tx.read}, tx}
+	}
+	writes, err := decide(reader)
 	if err != nil || len(writes) == 0 {
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		if tx.stale() {
+			return errAborted
+		}
 		return err
 	}
 	return tx.commit(ctx, writes)

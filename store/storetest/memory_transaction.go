@@ -23,6 +23,8 @@ type transaction struct {
 	// What it has read: single positions, which are most, and ranges.
 	points map[position]bool
 	spans  []span
+	// seen is what it has looked up without locks.
+	seen []store.Record
 	// wanted is what it writes, while its commit waits.
 	wanted  []position
 	aborted bool
@@ -75,7 +77,10 @@ func (tx *transaction) commit(ctx context.Context, writes []store.Write) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.concurrency == Locking {
-		tx.awaitLocks(ctx, writes)
+		if tx.lockUnwritten(writes); !tx.stale() {
+			tx.awaitLocks(ctx, writes)
+		}
+		tx.aborted = tx.aborted || tx.stale()
 	} else {
 		tx.aborted = tx.hasRead(tx.missed)
 	}

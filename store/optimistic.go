@@ -1,0 +1,19 @@
+package store
+
+import "context"
+
+type optimisticKey struct{}
+
+// Optimistic marks the Updates that get the returned context as ones that write
+// most of what they look up. Where reads take locks, two such transactions would
+// each wait for the other's. Their lookups therefore take none, and the commit
+// fails with [ErrConflict] if a record has changed since it was looked up.
+//
+// They are as serializable as any other. But a transaction that locks wins against
+// them, and a record that is looked up and not written is read twice.
+func Optimistic(ctx context.Context) context.Context {
+	return context.WithValue(ctx, optimisticKey{}, true)
+}
+
+// IsOptimistic tells a driver whether a context comes from [Optimistic].
+func IsOptimistic(ctx context.Context) bool { return ctx.Value(optimisticKey{}) != nil }
