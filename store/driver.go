@@ -38,7 +38,7 @@ type Reader interface {
 
 // Skipper is a Reader that can pass over orders without fetching them.
 type Skipper interface {
-	// OrderAt returns the order at a position in a range, from 0, or "" past its end.
+	// OrderAt is [Snapshot.OrderAt].
 	OrderAt(kind Kind, orders Range, position int) (string, error)
 }
 
@@ -46,6 +46,13 @@ type Skipper interface {
 func OrderAt(reader Reader, kind Kind, orders Range, position int) (string, error) {
 	if skipper, skips := reader.(Skipper); skips {
 		return skipper.OrderAt(kind, orders, position)
+	}
+	if position < 0 {
+		rows, err := reader.Scan(kind, orders, Backward, -position)
+		if err != nil || len(rows) < -position {
+			return "", err
+		}
+		return rows[len(rows)-1].Order, nil
 	}
 	found, err := reader.Orders(kind, orders, position+1)
 	if err != nil || len(found) <= position {

@@ -78,14 +78,15 @@ func (s *Snapshot) Orders(kind Kind, orders Range, limit int) ([]string, error) 
 	return found, err
 }
 
-// OrderAt returns the order at a position in a range, from 0, or "" past its
-// end. Its cost grows with the position.
+// OrderAt returns the order at a position in a range, from 0, or "" past its end.
+// Negative positions go back from the last, which is -1. Its cost grows with the
+// distance from that end.
 func (s *Snapshot) OrderAt(kind Kind, orders Range, position int) (string, error) {
-	if err := checkQuery(kind, position+1); err != nil || orders.empty() {
+	if err := kind.check(); err != nil || orders.empty() {
 		return "", err
 	}
 	order, err := OrderAt(s.reader, kind, orders, position)
-	s.usage.read(int64(position)+1, 1) // A projection again.
+	s.usage.read(int64(max(position+1, -position)), 1) // A projection again.
 	return order, err
 }
 

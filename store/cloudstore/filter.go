@@ -13,8 +13,8 @@ func byOrder(kind store.Kind, orders store.Range, direction store.Direction) *pb
 }
 
 // onlyOrders is a projection, which the index answers without the entities.
-func onlyOrders(kind store.Kind, orders store.Range) *pb.Query {
-	query := byOrder(kind, orders, store.Forward)
+func onlyOrders(kind store.Kind, orders store.Range, direction store.Direction) *pb.Query {
+	query := byOrder(kind, orders, direction)
 	query.Projection = []*pb.Projection{{Property: &pb.PropertyReference{Name: orderProperty}}}
 	return query
 }

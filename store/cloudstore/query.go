@@ -22,7 +22,7 @@ func (r *reader) Scan(kind store.Kind, orders store.Range, direction store.Direc
 }
 
 func (r *reader) Orders(kind store.Kind, orders store.Range, limit int) ([]string, error) {
-	records, err := r.run(onlyOrders(kind, orders), limit)
+	records, err := r.run(onlyOrders(kind, orders, store.Forward), limit)
 	found := make([]string, len(records))
 	for i, record := range records {
 		found[i] = record.Order
@@ -31,7 +31,11 @@ func (r *reader) Orders(kind store.Kind, orders store.Range, limit int) ([]strin
 }
 
 func (r *reader) OrderAt(kind store.Kind, orders store.Range, position int) (string, error) {
-	query := onlyOrders(kind, orders)
+	direction := store.Forward
+	if position < 0 {
+		direction, position = store.Backward, -position-1
+	}
+	query := onlyOrders(kind, orders, direction)
 	query.Offset = int32(min(position, math.MaxInt32))
 	records, err := r.run(query, 1)
 	if len(records) == 0 {

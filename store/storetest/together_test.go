@@ -84,7 +84,7 @@ func TestAnOrderIsFoundByItsPosition(t *testing.T) {
 		s, all := b.Open(t), numbered(1100)
 		fill(t, s, all)
 		view(t, s, func(s *store.Snapshot) {
-			for position, want := range map[int]string{0: all[10], 1000: all[1010], 1089: all[1099], 1090: "", 5000: ""} {
+			for position, want := range map[int]string{0: all[10], 1000: all[1010], 1089: all[1099], 1090: "", 5000: "", -1: all[1099], -1090: all[10], -1091: ""} {
 				expect(t, fmt.Sprint("at ", position), want)(s.OrderAt(kind, store.Range{Start: all[10]}, position))
 			}
 		})
