@@ -21,8 +21,7 @@ import (
 type Options struct {
 	// Now is the clock. The default is time.Now.
 	Now func() time.Time
-	// Locking says that the store's transactions lock what they read, as
-	// Datastore's do. A board's lanes then pause while its buckets split.
+	// Locking has no effect: splits and writers do not wait for each other's locks.
 	Locking bool
 	// NameTokens returns the tokens by which SearchPlayers finds a name.
 	NameTokens func(name string) []string
@@ -58,7 +57,7 @@ func New(s *store.Store, options Options) *Service {
 		options.TokensCurrent = func(context.Context) (bool, error) { return true, nil }
 	}
 	ts := &tables.Tables{
-		Catalog: catalog.New(s, options.Now), Buckets: buckets.NewIndex(s), Locking: options.Locking,
+		Catalog: catalog.New(s, options.Now), Buckets: buckets.NewIndex(s),
 		NameTokens: options.NameTokens, TokensCurrent: options.TokensCurrent,
 	}
 	return &Service{tables: ts, moderator: &moderate.Moderator{Tables: ts, Forget: options.Forget}, announce: options.Announce}

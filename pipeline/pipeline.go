@@ -97,7 +97,6 @@ func New(s *store.Store, options Options) *Pipeline {
 	p.migrations = append(p.migrations, foldedNames)
 	p.Boards = leaderboard.New(s, leaderboard.Options{
 		Now:           options.Now,
-		Locking:       p.cloud,
 		NameTokens:    indexing.FoldedNameTokens,
 		TokensCurrent: foldedNames.Done,
 		Announce:      options.Announce,

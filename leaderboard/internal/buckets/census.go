@@ -1,112 +1,144 @@
 package buckets
 
 import (
-	"bytes"
-	"encoding/binary"
 	"fmt"
 	"slices"
 	"sort"
+	"sync"
 
 	"github.com/scorerank/scorerank/internal/codec"
-	"github.com/scorerank/scorerank/sharded"
 	"github.com/scorerank/scorerank/store"
 )
 
-// Census is a ladder's buckets in one snapshot. It is shared, and never changed.
+var errMiscounted = fmt.Errorf("%w: a bucket holds less than its count; run scorerank verify --repair", codec.ErrCorrupt)
+
+// Census is a ladder's buckets in one snapshot. It is safe for reads side by side.
 type Census struct {
-	Ladder
-	*layout
-	// shards are the stored values that it was made from.
-	shards [][]byte
-	// before[i] is the number of records ahead of bucket i. The last is the total.
-	before   []int64
-	revision uint64
+	*level
+	index *Index
+
+	mu sync.Mutex
+	// inners reads each group at most once.
+	inners map[int]func() (*level, error)
 }
-
-// Total is the number of records in the ladder.
-func (c *Census) Total() int64 { return c.before[len(c.before)-1] }
-
-func (c *Census) size(bucket int) int64 { return c.before[bucket+1] - c.before[bucket] }
-
-func (c *Census) bucket(bucket int) store.Range { return c.span(c.Orders, bucket) }
 
 // Census reads a ladder's buckets.
 func (x *Index) Census(snapshot *store.Snapshot, ld Ladder) (*Census, error) {
-	shards, err := snapshot.GetMany(ld.Keys())
-	if err != nil {
-		return nil, err
-	}
-	return x.CensusOf(snapshot, ld, shards)
+	l, err := x.getLevel(snapshot, ld)
+	return &Census{level: l, index: x}, err
 }
 
 // CensusOf is Census for a caller that has read the ladder's Keys.
 func (x *Index) CensusOf(snapshot *store.Snapshot, ld Ladder, shards [][]byte) (*Census, error) {
-	if cached, ok := x.censuses.GetIfPresent(ld.Name); ok && slices.EqualFunc(cached.shards, shards, bytes.Equal) {
-		return cached, nil
-	}
-	counts, err := sharded.Sum(shards...)
-	if err != nil {
-		return nil, err
-	}
-	l, err := x.layoutAt(snapshot, ld, counts.Epoch)
-	if err != nil {
-		return nil, err
-	}
-	c := &Census{revision: counts.Revision, Ladder: ld, layout: l, shards: slices.Clone(shards), before: make([]int64, l.buckets()+1)}
-	for bucket := range l.buckets() {
-		c.before[bucket+1] = c.before[bucket]
-		if bucket < len(counts.Values) {
-			c.before[bucket+1] += counts.Values[bucket]
-		}
-	}
-	x.censuses.Set(ld.Name, c)
-	return c, nil
+	l, err := x.levelOf(snapshot, ld, shards)
+	return &Census{level: l, index: x}, err
 }
 
-// Ahead returns the number of records whose order is less. It counts within one
-// bucket, from the end that looks nearer.
+func (c *Census) getGroup(snapshot *store.Snapshot, bucket int) (*level, error) {
+	c.mu.Lock()
+	if c.inners == nil {
+		c.inners = map[int]func() (*level, error){}
+	}
+	if c.inners[bucket] == nil {
+		c.inners[bucket] = sync.OnceValues(func() (*level, error) { return c.index.getLevel(snapshot, c.inner(bucket)) })
+	}
+	get := c.inners[bucket]
+	c.mu.Unlock()
+	return get()
+}
+
+// Ahead returns the number of records whose order is less.
 func (c *Census) Ahead(snapshot *store.Snapshot, order string) (int64, error) {
 	bucket := c.bucketOf(order)
-	span := c.bucket(bucket)
-	if inner := bucket > 0 && bucket < c.buckets()-1; inner && nearerEnd(span, order) {
-		behind, err := snapshot.Count(c.Kind, store.Range{Start: order, End: span.End})
-		return c.before[bucket+1] - behind, err
+	if c.groupOf(bucket) == 0 {
+		at, err := c.place(snapshot, c.Ladder, order)
+		return c.before[at.bucket] + at.offset, err
 	}
-	within, err := snapshot.Count(c.Kind, store.Range{Start: span.Start, End: order})
-	return c.before[bucket] + within, err
-}
-
-// nearerEnd guesses, by reading the bytes as numbers, whether an order is in the
-// second half of a span. Only speed depends on it.
-func nearerEnd(span store.Range, order string) bool {
-	shared := sharedPrefix(span.Start, span.End)
-	number := func(text string) uint64 {
-		var leading [8]byte
-		copy(leading[:], text[shared:])
-		return binary.BigEndian.Uint64(leading[:])
+	// A group's layout seldom changes, so the count need not wait for its shards.
+	ld := c.inner(bucket)
+	guess, guessed := c.index.layouts.GetIfPresent(ld.Name)
+	var group *level
+	var at place
+	err := snapshot.Together(func(snapshot *store.Snapshot) (err error) {
+		group, err = c.getGroup(snapshot, bucket)
+		return err
+	}, func(snapshot *store.Snapshot) (err error) {
+		if guessed {
+			at, err = guess.place(snapshot, ld, order)
+		}
+		return err
+	})
+	if err == nil && (!guessed || guess.epoch != group.epoch) {
+		at, err = group.place(snapshot, ld, order)
 	}
-	return number(order)-number(span.Start) > number(span.End)-number(order)
+	if err != nil {
+		return 0, err
+	}
+	return c.before[bucket] + group.before[at.bucket] + at.offset, nil
 }
 
 // OrdersAt returns the order at each position, from 0. The positions must rise,
 // and be less than the total. Each of their buckets is read once.
 func (c *Census) OrdersAt(snapshot *store.Snapshot, positions ...int64) ([]string, error) {
-	var found []string
+	var runs [][]int64
 	for len(positions) > 0 {
-		bucket := sort.Search(c.buckets()-1, func(bucket int) bool { return c.before[bucket+1] > positions[0] })
-		inBucket, _ := slices.BinarySearch(positions, c.before[bucket+1])
-		needed := int(positions[inBucket-1]-c.before[bucket]) + 1
-		orders, err := snapshot.Orders(c.Kind, c.bucket(bucket), needed)
+		if positions[0] >= c.Total() {
+			return nil, errMiscounted
+		}
+		inBucket, _ := slices.BinarySearch(positions, c.before[c.bucketAt(positions[0])+1])
+		runs, positions = append(runs, positions[:inBucket]), positions[inBucket:]
+	}
+	found := make([][]string, len(runs))
+	err := snapshot.Each(len(runs), func(i int, snapshot *store.Snapshot) (err error) {
+		bucket := c.bucketAt(runs[i][0])
+		within := make([]int64, len(runs[i]))
+		for j, position := range runs[i] {
+			within[j] = position - c.before[bucket]
+		}
+		found[i], err = c.ordersIn(snapshot, bucket, within)
+		return err
+	})
+	return slices.Concat(found...), err
+}
+
+func (c *Census) bucketAt(position int64) int {
+	return sort.Search(c.buckets()-1, func(bucket int) bool { return c.before[bucket+1] > position })
+}
+
+func (c *Census) ordersIn(snapshot *store.Snapshot, bucket int, positions []int64) ([]string, error) {
+	if c.groupOf(bucket) != 0 {
+		group, err := c.getGroup(snapshot, bucket)
 		if err != nil {
 			return nil, err
 		}
-		if len(orders) < needed {
-			return nil, fmt.Errorf("%w: a bucket holds less than its count; run scorerank verify --repair", codec.ErrCorrupt)
+		return (&Census{level: group}).OrdersAt(snapshot, positions...)
+	}
+	if len(positions) == 1 {
+		order, err := orderAt(snapshot, c.Kind, c.bucket(bucket), positions[0], c.size(bucket))
+		if err == nil && order == "" {
+			err = errMiscounted
 		}
-		for _, position := range positions[:inBucket] {
-			found = append(found, orders[position-c.before[bucket]])
-		}
-		positions = positions[inBucket:]
+		return []string{order}, err
+	}
+	needed := int(positions[len(positions)-1]) + 1
+	orders, err := snapshot.Orders(c.Kind, c.bucket(bucket), needed)
+	if err != nil {
+		return nil, err
+	} else if len(orders) < needed {
+		return nil, errMiscounted
+	}
+	found := make([]string, len(positions))
+	for i, position := range positions {
+		found[i] = orders[position]
 	}
 	return found, nil
+}
+
+// orderAt seeks from the span's end if that saves a round trip.
+func orderAt(snapshot *store.Snapshot, kind store.Kind, span store.Range, position, size int64) (string, error) {
+	const skippedPerTrip = 1000
+	if position >= skippedPerTrip && 2*position >= size {
+		position -= size
+	}
+	return snapshot.OrderAt(kind, span, int(position))
 }

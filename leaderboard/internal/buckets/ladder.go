@@ -1,10 +1,12 @@
-// Package buckets is ScoreRank: it tells how many records sort ahead of an order
-// without counting them all. It knows orders, not players.
 package buckets
 
 import (
+	"encoding/binary"
+	"errors"
+
 	"github.com/maypok86/otter/v2"
 
+	"github.com/scorerank/scorerank/internal/codec"
 	"github.com/scorerank/scorerank/sharded"
 	"github.com/scorerank/scorerank/store"
 )
@@ -30,25 +32,59 @@ func (ld Ladder) Keys() []store.Key { return ld.counts().Keys() }
 // Key returns what a lane's move starts from, to fetch it with other records.
 func (ld Ladder) Key(shard int) store.Key { return ld.counts().Key(shard) }
 
-// Delete removes the ladder's buckets.
-func (ld Ladder) Delete(tx *store.Tx) {
+// group returns the ladder of one of this ladder's groups.
+func (ld Ladder) group(id uint64, orders store.Range) Ladder {
+	ld.Name, ld.Orders = string(binary.AppendUvarint([]byte(ld.Name), id)), orders
+	return ld
+}
+
+func (ld Ladder) deleteLevel(tx *store.Tx) {
 	ld.counts().Delete(tx)
 	tx.Delete(ld.layoutKey())
+}
+
+// Delete removes the buckets of some ladders.
+func Delete(tx *store.Tx, ladders ...Ladder) error {
+	keys := make([]store.Key, len(ladders))
+	for i, ld := range ladders {
+		keys[i] = ld.layoutKey()
+	}
+	values, err := tx.GetMany(keys)
+	for i, value := range values {
+		ladders[i].deleteLevel(tx)
+		l, err := decodeLayout(value, 0)
+		if errors.Is(err, codec.ErrCorrupt) {
+			continue // Nothing else names its groups.
+		}
+		for _, id := range l.groups {
+			if id != 0 {
+				ladders[i].group(id, store.Range{}).deleteLevel(tx)
+			}
+		}
+	}
+	return err
 }
 
 // Index reads and writes the buckets of one store. It is safe for concurrent use.
 type Index struct {
 	store *store.Store
 	// The caches only save reading and decoding. Each use checks them against the snapshot.
-	layouts  *otter.Cache[string, *layout]
-	censuses *otter.Cache[string, *Census]
+	layouts *otter.Cache[string, *layout]
+	levels  *otter.Cache[string, *level]
 }
 
 // NewIndex returns the Index of a store.
 func NewIndex(s *store.Store) *Index {
+	const cacheBytes, entryBytes = 16 << 20, 512
 	return &Index{
-		store:    s,
-		layouts:  otter.Must(&otter.Options[string, *layout]{MaximumSize: 1024}),
-		censuses: otter.Must(&otter.Options[string, *Census]{MaximumSize: 512}),
+		store: s,
+		layouts: otter.Must(&otter.Options[string, *layout]{
+			MaximumWeight: cacheBytes,
+			Weigher:       func(_ string, l *layout) uint32 { return uint32(entryBytes + 48*l.buckets()) },
+		}),
+		levels: otter.Must(&otter.Options[string, *level]{
+			MaximumWeight: cacheBytes,
+			Weigher:       func(_ string, l *level) uint32 { return uint32(entryBytes + (8+2*len(l.shards))*l.buckets()) },
+		}),
 	}
 }

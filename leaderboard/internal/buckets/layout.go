@@ -17,6 +17,16 @@ type layout struct {
 	epoch uint64
 	// boundaries[i] is where bucket i ends and bucket i+1 starts.
 	boundaries []string
+	// groups has the id of each bucket's group, or zero for a plain bucket. It is
+	// nil if all are plain.
+	groups []uint64
+}
+
+func (l *layout) groupOf(bucket int) uint64 {
+	if l.groups == nil {
+		return 0
+	}
+	return l.groups[bucket]
 }
 
 func (l *layout) buckets() int { return len(l.boundaries) + 1 }
@@ -51,8 +61,9 @@ func sharedPrefix(a, b string) int {
 // separator returns the shortest boundary that is above low and not above high.
 func separator(low, high string) string { return high[:sharedPrefix(low, high)+1] }
 
-// encodeBoundaries stores each boundary as its difference from the one before.
-func encodeBoundaries(boundaries []string) []byte {
+// encode stores each boundary as its difference from the one before.
+func (l *layout) encode() []byte {
+	boundaries := l.boundaries
 	w := codec.NewWriter(8 * len(boundaries))
 	w.Len(len(boundaries))
 	previous := ""
@@ -62,6 +73,9 @@ func encodeBoundaries(boundaries []string) []byte {
 		w.Text(boundary[shared:])
 		previous = boundary
 	}
+	for _, id := range l.groups {
+		w.Uint(id)
+	}
 	return w
 }
 
@@ -69,12 +83,12 @@ func (x *Index) epochOf(encoded []byte) uint64 {
 	return binary.BigEndian.Uint64([]byte(x.store.Hash("layout", string(encoded)))) | 1
 }
 
-func (x *Index) decodeLayout(value []byte) (*layout, error) {
+func decodeLayout(value []byte, epoch uint64) (*layout, error) {
 	if value == nil {
 		return &layout{}, nil
 	}
 	r := codec.NewReader(value)
-	l := &layout{epoch: x.epochOf(value), boundaries: make([]string, r.Len())}
+	l := &layout{epoch: epoch, boundaries: make([]string, r.Len())}
 	// The boundaries lie side by side, so that a search touches little memory.
 	var all strings.Builder
 	all.Grow(4 * len(value))
@@ -86,6 +100,12 @@ func (x *Index) decodeLayout(value []byte) (*layout, error) {
 		previous = all.String()[start:]
 		l.boundaries[i] = previous
 	}
+	if r.More() {
+		l.groups = make([]uint64, l.buckets())
+		for i := range l.groups {
+			l.groups[i] = r.Uint()
+		}
+	}
 	if err := r.End(); err != nil {
 		return nil, fmt.Errorf("decoding a layout: %w", err)
 	}
@@ -93,8 +113,7 @@ func (x *Index) decodeLayout(value []byte) (*layout, error) {
 }
 
 // layoutAt returns the layout of the epoch that a ladder's shard shows. It is
-// read only when the epoch has changed: writers that read it in every
-// transaction would starve the one that splits buckets.
+// read only when the epoch has changed.
 func (x *Index) layoutAt(snapshot *store.Snapshot, ld Ladder, epoch uint64) (*layout, error) {
 	if epoch == 0 {
 		return &layout{}, nil
@@ -111,11 +130,11 @@ func (x *Index) layoutAt(snapshot *store.Snapshot, ld Ladder, epoch uint64) (*la
 
 func (x *Index) getLayout(snapshot *store.Snapshot, ld Ladder) (*layout, error) {
 	value, err := snapshot.Get(ld.layoutKey())
-	if err != nil {
-		return nil, err
+	if err != nil || value == nil {
+		return &layout{}, err
 	}
-	l, err := x.decodeLayout(value)
-	if err == nil && l.epoch != 0 {
+	l, err := decodeLayout(value, x.epochOf(value))
+	if err == nil {
 		x.layouts.Set(ld.Name, l)
 	}
 	return l, err

@@ -13,49 +13,134 @@ type Move struct {
 	Stored []byte
 }
 
-// Move counts some moves in one shard, and returns the ladders that may need rebalancing.
-func (x *Index) Move(tx *store.Tx, shard int, moves []Move) (suspects []Ladder, err error) {
-	counts, layouts := make([]sharded.Counts, len(moves)), make([]*layout, len(moves))
-	err = tx.Each(len(moves), func(i int, snapshot *store.Snapshot) (err error) {
-		if moves[i].Stored == nil {
-			// A new shard has no epoch to go by. Reading the layout also makes this
-			// transaction conflict with a split that does not know of the shard.
-			layouts[i], err = x.getLayout(snapshot, moves[i].Ladder)
-		} else if counts[i], err = sharded.Sum(moves[i].Stored); err == nil {
-			layouts[i], err = x.layoutAt(snapshot, moves[i].Ladder, counts[i].Epoch)
-		}
-		return err
-	})
-	if err != nil {
-		return nil, err
+// Part is a ladder's first level, or one of its groups.
+type Part struct {
+	Ladder
+	Group uint64
+}
+
+// ID tells parts apart.
+func (p Part) ID() string {
+	if p.Group == 0 {
+		return p.Name
 	}
-	for i := range moves {
-		if x.count(&moves[i], layouts[i], &counts[i]) {
-			suspects = append(suspects, moves[i].Ladder)
-		}
-		if err := moves[i].counts().Put(tx, shard, counts[i]); err != nil {
+	return p.group(p.Group, store.Range{}).Name
+}
+
+// tally is a move with its level's shard.
+type tally struct {
+	Move
+	part    Part
+	balance balance
+	layout  *layout
+	counts  sharded.Counts
+}
+
+// Move counts some moves in one shard, and returns what may need rebalancing.
+func (x *Index) Move(tx *store.Tx, shard int, moves []Move) (suspects []Part, err error) {
+	tallies := make([]tally, len(moves))
+	for i, m := range moves {
+		tallies[i] = tally{Move: m, part: Part{Ladder: m.Ladder}}
+	}
+	for len(tallies) > 0 {
+		if err := tx.Each(len(tallies), func(i int, snapshot *store.Snapshot) error { return x.open(snapshot, &tallies[i]) }); err != nil {
 			return nil, err
 		}
+		var groups []tally
+		for i := range tallies {
+			t := &tallies[i]
+			s := t.count()
+			if t.part.Group == 0 {
+				t.balance = x.balance(t.Ladder, s.total)
+			}
+			if t.balance.needsRecut(s) || t.part.Group == 0 && t.balance.needsRegroup(s) {
+				suspects = append(suspects, t.part)
+			}
+			if err := t.Ladder.counts().Put(tx, shard, t.counts); err != nil {
+				return nil, err
+			}
+			groups = append(groups, t.byGroup()...)
+		}
+		if err := readShards(tx.Snapshot, shard, groups); err != nil {
+			return nil, err
+		}
+		tallies = groups
 	}
 	return suspects, nil
 }
 
-func (x *Index) count(m *Move, l *layout, counts *sharded.Counts) (suspect bool) {
-	counts.Epoch, counts.Revision = l.epoch, counts.Revision+1
-	for _, order := range m.Left {
-		counts.Add(l.bucketOf(order), -1)
+func readShards(snapshot *store.Snapshot, shard int, tallies []tally) error {
+	keys := make([]store.Key, len(tallies))
+	for i := range tallies {
+		keys[i] = tallies[i].Key(shard)
+	}
+	values, err := snapshot.GetMany(keys)
+	for i, value := range values {
+		tallies[i].Stored = value
+	}
+	return err
+}
+
+func (x *Index) open(snapshot *store.Snapshot, t *tally) (err error) {
+	if t.Stored == nil {
+		// A new shard has no epoch to go by. Reading the layout also makes this
+		// transaction conflict with a split that does not know of the shard.
+		t.layout, err = x.getLayout(snapshot, t.Ladder)
+	} else if t.counts, err = sharded.Sum(t.Stored); err == nil {
+		t.layout, err = x.layoutAt(snapshot, t.Ladder, t.counts.Epoch)
+	}
+	return err
+}
+
+// count changes the shard, and estimates the level from it: one shard holds about
+// its share of each bucket.
+func (t *tally) count() shape {
+	t.counts.Epoch = t.layout.epoch
+	if t.part.Group == 0 {
+		t.counts.Revision++
+	}
+	for _, order := range t.Left {
+		t.counts.Add(t.layout.bucketOf(order), -1)
 	}
 	var largest, total int64
-	for _, order := range m.Joined {
-		bucket := l.bucketOf(order)
-		counts.Add(bucket, 1)
-		largest = max(largest, counts.Values[bucket])
+	for _, order := range t.Joined {
+		bucket := t.layout.bucketOf(order)
+		t.counts.Add(bucket, 1)
+		largest = max(largest, t.counts.Values[bucket])
 	}
-	for _, size := range counts.Values {
+	for _, size := range t.counts.Values {
 		total += size
 	}
-	// One shard holds about its share of each bucket.
-	shards := int64(m.Shards)
-	b := x.balance(total * shards)
-	return b.outgrown(largest*shards) || b.sparse(l.buckets())
+	shards := int64(max(1, t.Shards))
+	return shape{layout: t.layout, total: max(0, total) * shards, largest: largest * shards}
+}
+
+// byGroup returns the part of the move that falls in each group.
+func (t *tally) byGroup() (groups []tally) {
+	if t.layout.groups == nil {
+		return nil
+	}
+	positions := map[int]int{}
+	in := func(order string) *Move {
+		bucket := t.layout.bucketOf(order)
+		id := t.layout.groups[bucket]
+		if id == 0 {
+			return new(Move)
+		}
+		if _, known := positions[bucket]; !known {
+			positions[bucket] = len(groups)
+			ld := t.group(id, t.layout.span(t.Orders, bucket))
+			groups = append(groups, tally{Move: Move{Ladder: ld}, part: Part{t.Ladder, id}, balance: t.balance})
+		}
+		return &groups[positions[bucket]].Move
+	}
+	for _, order := range t.Left {
+		m := in(order)
+		m.Left = append(m.Left, order)
+	}
+	for _, order := range t.Joined {
+		m := in(order)
+		m.Joined = append(m.Joined, order)
+	}
+	return groups
 }

@@ -1,104 +1,82 @@
 package buckets
 
 import (
-	"github.com/scorerank/scorerank/sharded"
+	"context"
+	"fmt"
+	"slices"
+
 	"github.com/scorerank/scorerank/store"
 )
 
-const (
-	// Past this many buckets they grow instead, since every batch rewrites a shard.
-	mostBuckets = 24_576
-	// rebalanceBudget is the number of orders that one transaction reads to split.
-	rebalanceBudget = 100_000
-)
-
-// balance judges the sizes of a ladder's buckets. A bucket is split well before
-// it would trigger a split, so that one commit makes many.
-type balance struct {
-	target, total int64
-}
-
-func (x *Index) balance(total int64) balance {
-	return balance{target: max(int64(x.store.BucketSize()), total/mostBuckets), total: total}
-}
-
-func (b balance) outgrown(size int64) bool { return size > 2*b.target }
-
-func (b balance) worthSplitting(size int64) bool { return 2*size > 3*b.target }
-
-// sparse says whether rising scores have left too many small buckets behind.
-func (b balance) sparse(buckets int) bool { return int64(buckets) > 4*b.total/b.target+4 }
-
-func (b balance) worthMerging(left, right int64) bool {
-	return left == 0 || right == 0 || 4*(left+right) <= 3*b.target
-}
-
-// Unbalanced says whether Rebalance has work to do.
-func (x *Index) Unbalanced(c *Census) bool {
-	b := x.balance(c.Total())
-	for bucket := range c.buckets() {
-		if b.outgrown(c.size(bucket)) {
-			return true
+// Rebalance takes one bounded step towards buckets of the right size, and returns
+// the parts that may need another. It looks in a snapshot, and locks only to count
+// and swap.
+//
+// Current is called in the transaction. It says whether the ladder is still in use,
+// with no more shards than the part has: a shard that is left out would miss the change.
+func (x *Index) Rebalance(ctx context.Context, part Part, current func(*store.Snapshot) (bool, error)) (next []Part, err error) {
+	var (
+		seen    *level
+		regroup bool
+		cuts    [][]string
+	)
+	err = x.store.View(ctx, func(snapshot *store.Snapshot) (err error) {
+		var b balance
+		if seen, b, err = x.getPart(snapshot, part); err != nil || seen == nil {
+			return err
 		}
-	}
-	return b.sparse(c.buckets())
-}
-
-// Rebalance splits and merges a ladder's buckets, and says whether there is more
-// to do. The ladder must have all the shards that writers may be using.
-func (x *Index) Rebalance(tx *store.Tx, ld Ladder) (more bool, err error) {
-	c, err := x.Census(tx.Snapshot, ld)
-	if err != nil || !x.Unbalanced(c) {
-		return false, err
-	}
-	plan := bucketPlan{balance: x.balance(c.Total()), budget: rebalanceBudget}
-	for bucket := range c.buckets() {
-		if err := plan.take(tx.Snapshot, c, bucket); err != nil {
-			return false, err
+		s := seen.shape()
+		if regroup = part.Group == 0 && b.needsRegroup(s); !regroup && b.needsRecut(s) {
+			cuts, err = findCuts(snapshot, seen, b)
 		}
-	}
-	encoded := encodeBoundaries(plan.starts[1:])
-	if len(encoded) > store.MaxRecord*9/10 {
-		return false, nil // Larger buckets are slower, and as exact.
-	}
-	tx.Put(store.Record{Key: c.layoutKey(), Value: encoded})
-	return plan.budget <= 0, c.counts().Reset(tx, sharded.Counts{Revision: c.revision + 1, Epoch: x.epochOf(encoded), Values: plan.sizes})
-}
-
-// bucketPlan builds new buckets from the old ones, in order.
-type bucketPlan struct {
-	balance
-	starts []string
-	sizes  []int64
-	budget int64
-}
-
-func (p *bucketPlan) take(snapshot *store.Snapshot, c *Census, bucket int) error {
-	span, size := c.bucket(bucket), c.size(bucket)
-	if !p.worthSplitting(size) || p.budget <= 0 {
-		p.add(span.Start, size)
-		return nil
-	}
-	pieces := (size + p.target - 1) / p.target
-	piece := (size + pieces - 1) / pieces
-	orders, err := snapshot.Orders(c.Kind, span, int(min(size, max(p.budget, piece+1))))
-	if err != nil {
 		return err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("looking for buckets to split: %w", err)
+	} else if !regroup && cuts == nil {
+		return nil, nil
 	}
-	p.budget -= int64(len(orders))
-	start := span.Start
-	for ; int64(len(orders)) > piece; orders = orders[piece:] {
-		p.add(start, piece)
-		start, size = separator(orders[piece-1], orders[piece]), size-piece
+	err = x.store.Update(ctx, func(tx *store.Tx) (err error) {
+		var l *level
+		var b balance
+		var inUse bool
+		err = tx.Together(func(snapshot *store.Snapshot) (err error) {
+			l, b, err = x.getPart(snapshot, part)
+			return err
+		}, func(snapshot *store.Snapshot) (err error) {
+			inUse, err = current(snapshot)
+			return err
+		})
+		switch {
+		case err != nil || !inUse || l == nil || l.epoch != seen.epoch || l.Orders != seen.Orders:
+			// Whoever has changed the layout goes on with it.
+		case regroup:
+			next, err = x.regroup(tx, l, b)
+		default:
+			next, err = x.recut(tx, part, l, b, cuts)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("splitting buckets: %w", err)
 	}
-	p.add(start, size)
-	return nil
+	return next, nil
 }
 
-func (p *bucketPlan) add(start string, size int64) {
-	if last := len(p.sizes) - 1; last >= 0 && p.worthMerging(p.sizes[last], size) {
-		p.sizes[last] += size
-		return
+// getPart returns a nil level for a group that is gone.
+func (x *Index) getPart(snapshot *store.Snapshot, part Part) (*level, balance, error) {
+	l, err := x.getLevel(snapshot, part.Ladder)
+	if err != nil {
+		return nil, balance{}, err
 	}
-	p.starts, p.sizes = append(p.starts, start), append(p.sizes, size)
+	b := x.balance(l.Ladder, l.Total())
+	if part.Group == 0 {
+		return l, b, nil
+	}
+	bucket := slices.Index(l.groups, part.Group)
+	if bucket < 0 {
+		return nil, b, nil
+	}
+	l, err = x.getLevel(snapshot, l.inner(bucket))
+	return l, b, err
 }

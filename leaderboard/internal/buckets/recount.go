@@ -21,52 +21,79 @@ type Recount struct {
 	Fault func(problem string) bool
 	// Checked is the number of buckets counted.
 	Checked int64
-	// Restarted is set if unreadable buckets were replaced by one, which needs splitting.
-	Restarted bool
+	// Repaired is what may need rebalancing after its repair.
+	Repaired []Part
 }
 
 // Recount checks some buckets from an order on, and returns where to go on, or "".
 func (x *Index) Recount(r *Recount, ld Ladder, from string) (next string, err error) {
-	x.layouts.Invalidate(ld.Name) // The caches would hide a damaged layout.
-	x.censuses.Invalidate(ld.Name)
-	c, err := x.Census(r.Snapshot, ld)
-	if errors.Is(err, codec.ErrCorrupt) {
-		return "", r.restart(ld)
-	} else if err != nil {
-		return "", err
-	}
-	counts := sharded.Counts{Epoch: c.epoch, Revision: c.revision + 1, Values: make([]int64, c.buckets())}
-	for bucket := range counts.Values {
-		counts.Values[bucket] = c.size(bucket)
-	}
-	first := c.bucketOf(from)
-	end, repair := min(first+bucketsPerPart, c.buckets()), false
-	for bucket := first; bucket < end; bucket++ {
-		if counts.Values[bucket], err = r.Snapshot.Count(ld.Kind, c.bucket(bucket)); err != nil {
-			return "", err
-		}
-		if counts.Values[bucket] != c.size(bucket) {
-			repair = r.Fault(fmt.Sprintf("bucket %d holds %d %s records but is recorded with %d", bucket, counts.Values[bucket], ld.Kind, c.size(bucket)))
-		}
-		r.Checked++
-	}
-	if end < c.buckets() {
-		next = c.bucket(end).Start
-	}
-	if repair {
-		err = ld.counts().Reset(r.Repairs, counts)
-	}
+	_, next, err = x.recount(r, Part{Ladder: ld}, ld, from)
 	return next, err
 }
 
-func (r *Recount) restart(ld Ladder) error {
-	if r.Restarted = r.Fault("its bucket counts and their layout are damaged"); !r.Restarted {
-		return nil
+// recount checks one level, and returns its total as far as it is known by now.
+func (x *Index) recount(r *Recount, part Part, ld Ladder, from string) (total int64, next string, err error) {
+	x.layouts.Invalidate(ld.Name) // The caches would hide a damaged layout.
+	x.levels.Invalidate(ld.Name)
+	l, err := x.getLevel(r.Snapshot, ld)
+	if errors.Is(err, codec.ErrCorrupt) {
+		total, err = r.Snapshot.Count(ld.Kind, ld.Orders)
+		if err == nil && r.Fault("its bucket counts and their layout are damaged") {
+			err = r.restart(part, ld, total)
+		}
+		return total, "", err
+	} else if err != nil {
+		return 0, "", err
 	}
-	total, err := r.Snapshot.Count(ld.Kind, ld.Orders)
+	sizes, first := l.sizes(), l.bucketOf(from)
+	end := first + 1
+	if l.groupOf(first) != 0 {
+		var counted int64
+		if counted, next, err = x.recount(r, Part{ld, l.groups[first]}, l.inner(first), from); next == "" {
+			sizes[first] = counted
+		}
+	} else {
+		for end < min(first+bucketsPerPart, l.buckets()) && l.groupOf(end) == 0 {
+			end++
+		}
+		r.Checked += int64(end - first)
+		err = r.Snapshot.Each(end-first, func(i int, snapshot *store.Snapshot) (err error) {
+			sizes[first+i], err = snapshot.Count(ld.Kind, l.bucket(first+i))
+			return err
+		})
+	}
 	if err != nil {
+		return 0, "", err
+	}
+	if next == "" && end < l.buckets() {
+		next = l.bucket(end).Start
+	}
+	total, err = r.compare(part, l, sizes)
+	return total, next, err
+}
+
+func (r *Recount) compare(part Part, l *level, sizes []int64) (total int64, err error) {
+	repair := false
+	for bucket, size := range sizes {
+		if total += size; size != l.size(bucket) {
+			repair = r.Fault(fmt.Sprintf("bucket %d holds %d %s records but is recorded with %d", bucket, size, l.Kind, l.size(bucket))) || repair
+		}
+	}
+	switch {
+	case !repair:
+		return total, nil
+	case l.epoch == 0: // If the shards were lost, their layout may still be there.
+		return total, r.restart(part, l.Ladder, total)
+	}
+	r.Repaired = append(r.Repaired, part)
+	return total, l.counts().Reset(r.Repairs, sharded.Counts{Epoch: l.epoch, Values: sizes, Revision: l.revision + 1})
+}
+
+// restart replaces a level's buckets with one.
+func (r *Recount) restart(part Part, ld Ladder, total int64) error {
+	r.Repaired = append(r.Repaired, part)
+	if err := Delete(r.Repairs, ld); err != nil {
 		return err
 	}
-	r.Repairs.Delete(ld.layoutKey())
 	return ld.counts().Reset(r.Repairs, sharded.Counts{Values: []int64{total}})
 }

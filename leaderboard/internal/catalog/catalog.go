@@ -5,6 +5,7 @@ package catalog
 import (
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"github.com/maypok86/otter/v2"
@@ -25,6 +26,8 @@ type Catalog struct {
 	Cursors *cursor.Sealer
 	// definitions only saves decoding. Each use checks it against the snapshot.
 	definitions *otter.Cache[string, *definition]
+	// incarnating keeps this process's new boards from conflicting over their numbers.
+	incarnating sync.Mutex
 }
 
 // New returns the Catalog of a store.
@@ -83,8 +86,13 @@ func (c *Catalog) ByIncarnation(snapshot *store.Snapshot, i rules.Incarnation) (
 	if err != nil || name == nil {
 		return nil, err
 	}
-	b, err := c.Get(snapshot, string(name))
-	if errors.Is(err, api.ErrNotFound) || err == nil && b.Incarnation != i {
+	return c.Still(snapshot, &rules.Board{Name: string(name), Incarnation: i})
+}
+
+// Still returns a board as a snapshot has it, or nil if it has been deleted.
+func (c *Catalog) Still(snapshot *store.Snapshot, earlier *rules.Board) (*rules.Board, error) {
+	b, err := c.Get(snapshot, earlier.Name)
+	if errors.Is(err, api.ErrNotFound) || err == nil && b.Incarnation != earlier.Incarnation {
 		return nil, nil
 	}
 	return b, err

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"slices"
 	"strings"
@@ -32,6 +33,19 @@ func Instantiate(tx *store.Tx, b *rules.Board) (err error) {
 		}
 	}
 	return record.PutBoard(tx, b.Name, record.Board{Incarnation: b.Incarnation, Deleted: b.Deleted})
+}
+
+// Create is Instantiate in a transaction of its own.
+func (c *Catalog) Create(ctx context.Context, name string) (b *rules.Board, err error) {
+	c.incarnating.Lock()
+	defer c.incarnating.Unlock()
+	err = c.Store.Update(store.Optimistic(ctx), func(tx *store.Tx) error {
+		if b, err = c.Ranked(tx.Snapshot, name); err != nil {
+			return err
+		}
+		return Instantiate(tx, b)
+	})
+	return b, err
 }
 
 // incarnate gives a board the next incarnation. Small numbers keep keys short.

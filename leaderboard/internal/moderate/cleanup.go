@@ -35,8 +35,6 @@ type act struct {
 	player rules.Player
 	action api.Action
 	record.Cleanup
-	// visited is the number of entries that this transaction has looked at.
-	visited int
 	// blanked is set once it has erased the player from a final table.
 	blanked bool
 }
@@ -80,7 +78,9 @@ func (a *act) settleEntries() (after string, err error) {
 	if err != nil {
 		return "", err
 	}
-	a.visited = len(entries)
+	if len(a.Scope) > 0 && len(a.After) == 0 {
+		a.action.Unknown = len(entries) == 0
+	}
 	editors := map[*rules.Board]*tables.Editor{}
 	var unsettled []*catalog.Placed
 	for i := range entries {

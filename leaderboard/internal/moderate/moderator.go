@@ -44,7 +44,7 @@ func (m *Moderator) Ban(ctx context.Context, player string, banned bool) (api.Ac
 	return m.carryOut(ctx, m.newAction(kind, player), func(a *act) error {
 		a.action.Unknown = a.player.ID == "" && (banned || !a.player.Banned)
 		a.player.Banned = banned
-		return a.step()
+		return nil
 	})
 }
 
@@ -63,9 +63,7 @@ func (m *Moderator) Remove(ctx context.Context, request api.RemoveRequest) (api.
 		}
 		a.player.Remove(b.Incarnation, action.Time)
 		a.Scope = []byte(record.BoardPrefix(b.Incarnation))
-		err = a.step()
-		a.action.Unknown = a.visited == 0
-		return err
+		return nil
 	})
 }
 
@@ -74,7 +72,8 @@ func (m *Moderator) Erase(ctx context.Context, id string) (api.Action, error) {
 	return m.carryOut(ctx, m.newAction("erase", id), func(a *act) error {
 		a.Erase, a.action.Player, a.action.Unknown = id, "", a.player.ID == ""
 		a.player.Erase(a.action.Time)
-		return a.step()
+		a.tx.Shred()
+		return nil
 	})
 }
 
@@ -112,8 +111,15 @@ func (m *Moderator) carryOut(ctx context.Context, action api.Action, begin func(
 	if err != nil {
 		return api.Action{}, err
 	}
+	// Batches lock their players just before they commit. A transaction that changes
+	// one therefore locks nothing that a batch would wait for, and leaves the tables
+	// to its steps. A void changes no player, and locks so as to win against batches.
+	first := store.Optimistic(ctx)
+	if action.Action == "void" {
+		first = ctx
+	}
 	var a *act
-	err = s.Transact(ctx, func(tx *store.Tx) (err error) {
+	err = s.Transact(first, func(tx *store.Tx) (err error) {
 		if a, err = m.load(tx, action.ID, record.Cleanup{Player: []byte(h)}); err != nil || a.action.ID != "" {
 			return err // If the action is stored, a commit that reported failure has landed.
 		}

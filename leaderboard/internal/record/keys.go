@@ -21,7 +21,7 @@ const (
 	KindScore       store.Kind = "Score"       // table ‖ score ‖ tiebreak
 	KindPeriod      store.Kind = "Period"      // incarnation ‖ period
 	KindSegment     store.Kind = "Segment"     // incarnation ‖ segment
-	KindPause       store.Kind = "Pause"       // incarnation
+	KindPause       store.Kind = "Pause"       // incarnation; only in format version 1
 	KindAction      store.Kind = "Action"      // the action's id
 )
 

@@ -71,6 +71,7 @@ func ScheduleSealing(tx *store.Tx, i rules.Incarnation, period string, due time.
 type Rebalance struct {
 	Table []byte     `json:"table"`
 	Kind  store.Kind `json:"kind"`
+	Group uint64     `json:"group,omitempty"`
 }
 
 // Sweep is a place among the records under a prefix, one kind after another.

@@ -12,8 +12,8 @@ import (
 
 // Editor writes one board's entries in one transaction.
 type Editor struct {
-	// Unbalanced is the ladders that may need rebalancing, once Finish has run.
-	Unbalanced []buckets.Ladder
+	// Unbalanced is what may need rebalancing, once Finish has run.
+	Unbalanced []buckets.Part
 	// Cause is announced with the revision of a sealed period that changes.
 	Cause string
 

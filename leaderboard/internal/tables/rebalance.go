@@ -2,7 +2,8 @@ package tables
 
 import (
 	"context"
-	"slices"
+	"errors"
+	"sync"
 	"time"
 
 	"github.com/scorerank/scorerank/internal/tasks"
@@ -12,58 +13,88 @@ import (
 	"github.com/scorerank/scorerank/store"
 )
 
-// RebalanceTask returns the task that splits and merges a ladder's buckets.
-func RebalanceTask(ld buckets.Ladder, now time.Time) tasks.Task[record.Rebalance] {
-	return tasks.Task[record.Rebalance]{Name: ld.Name, Due: now, State: record.Rebalance{Table: []byte(ld.Orders.Start), Kind: ld.Kind}}
+// promptRebalances is the number of steps that a writer takes on one ladder.
+const promptRebalances = 8
+
+// ScheduleRebalance leaves some parts of ladders to maintenance.
+func ScheduleRebalance(tx *store.Tx, parts []buckets.Part, now time.Time) (err error) {
+	for _, part := range parts {
+		state := record.Rebalance{Table: []byte(part.Orders.Start), Kind: part.Kind, Group: part.Group}
+		err = errors.Join(err, record.Rebalances.Put(tx, tasks.Task[record.Rebalance]{Name: part.ID(), Due: now, State: state}))
+	}
+	return err
 }
 
 // RebalanceAfterWrite splits and merges buckets at once, so that a burst does not
 // wait for maintenance. It reports nothing, as the write has succeeded: what it
 // cannot do is left to a task, or else to the next write.
-func (ts *Tables) RebalanceAfterWrite(ctx context.Context, b *rules.Board, suspects []buckets.Ladder, writeTook time.Duration) {
-	// With several lanes the writer only had an estimate. Looking takes no lock.
-	ladders := slices.DeleteFunc(suspects, func(ld buckets.Ladder) bool {
-		c, err := record.View(ctx, ts.Store, func(snapshot *store.Snapshot) (*buckets.Census, error) { return ts.Buckets.Census(snapshot, ld) })
-		return err == nil && !ts.Buckets.Unbalanced(c)
-	})
-	if len(ladders) > 0 {
-		ts.whilePaused(ctx, b, writeTook, func() {
-			for _, ld := range ladders {
-				ts.rebalanceOrSchedule(ctx, ld)
+func (ts *Tables) RebalanceAfterWrite(ctx context.Context, b *rules.Board, suspects []buckets.Part) {
+	if len(suspects) == 0 {
+		return
+	}
+	byLadder := map[string][]buckets.Part{}
+	for _, part := range suspects {
+		byLadder[part.Name] = append(byLadder[part.Name], part)
+	}
+	var running sync.WaitGroup
+	for _, parts := range byLadder {
+		running.Go(func() {
+			for steps := promptRebalances; steps > 0 && len(parts) > 0; steps-- {
+				next, err := ts.rebalance(ctx, b, parts[0])
+				if err != nil {
+					break
+				}
+				parts = append(parts[1:], next...)
+			}
+			if len(parts) > 0 {
+				_ = ts.Store.Update(ctx, func(tx *store.Tx) error { return ScheduleRebalance(tx, parts, b.Now) })
 			}
 		})
 	}
+	running.Wait()
 }
 
-func (ts *Tables) rebalanceOrSchedule(ctx context.Context, ld buckets.Ladder) {
-	task := RebalanceTask(ld, ts.Now())
-	err := ts.Store.Update(ctx, func(tx *store.Tx) error {
-		attempt := task
-		if err := ts.RebalanceStep(tx, &attempt); err != nil || attempt.Done {
+func (ts *Tables) rebalance(ctx context.Context, b *rules.Board, part buckets.Part) ([]buckets.Part, error) {
+	return ts.Buckets.Rebalance(ctx, part, func(snapshot *store.Snapshot) (bool, error) {
+		current, err := ts.Still(snapshot, b)
+		if err != nil || current == nil {
+			return false, err
+		}
+		t, err := record.TableOf(part.Orders.Start)
+		_, kept := current.KeptPeriod(t.Period)
+		return kept && current.ShardsEver == part.Shards, err
+	})
+}
+
+// RunRebalance takes one step of the task that has this name, and says whether it left others.
+func (ts *Tables) RunRebalance(ctx context.Context, name string) (more bool, err error) {
+	var b *rules.Board
+	var part buckets.Part
+	err = ts.Store.View(ctx, func(snapshot *store.Snapshot) error {
+		task, err := record.Rebalances.Get(snapshot, name)
+		if err != nil || task.Done {
 			return err
 		}
-		return record.Rebalances.Put(tx, attempt)
+		t, err := record.TableOf(string(task.State.Table))
+		if err != nil {
+			return err
+		}
+		if b, err = ts.ByIncarnation(snapshot, t.Incarnation); b != nil {
+			part = buckets.Part{Ladder: Ladder(t, task.State.Kind, b.ShardsEver), Group: task.State.Group}
+		}
+		return err
 	})
+	var next []buckets.Part
+	if b != nil {
+		err = store.Retry(ctx, func(ctx context.Context) (err error) {
+			next, err = ts.rebalance(ctx, b, part)
+			return err
+		})
+	}
 	if err != nil {
-		_ = ts.Store.Update(ctx, func(tx *store.Tx) error { return record.Rebalances.Put(tx, task) })
+		return false, err
 	}
-}
-
-// RebalanceStep is one step of a RebalanceTask.
-func (ts *Tables) RebalanceStep(tx *store.Tx, task *tasks.Task[record.Rebalance]) error {
-	t, err := record.TableOf(string(task.State.Table))
-	if err != nil {
-		return err
-	}
-	// The board is read in the transaction, so that no new shard misses the epoch.
-	b, err := ts.ByIncarnation(tx.Snapshot, t.Incarnation)
-	if task.Done = true; err != nil || b == nil {
-		return err
-	}
-	if _, kept := b.KeptPeriod(t.Period); !kept {
-		return nil
-	}
-	more, err := ts.Buckets.Rebalance(tx, Ladder(t, task.State.Kind, b.ShardsEver))
-	task.Done = !more
-	return err
+	return len(next) > 0, ts.Store.Transact(ctx, func(tx *store.Tx) error {
+		return errors.Join(record.Rebalances.Put(tx, tasks.Task[record.Rebalance]{Name: name, Done: true}), ScheduleRebalance(tx, next, ts.Now()))
+	})
 }

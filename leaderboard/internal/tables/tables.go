@@ -16,8 +16,6 @@ import (
 type Tables struct {
 	*catalog.Catalog
 	Buckets *buckets.Index
-	// Locking says that the store's transactions lock what they read.
-	Locking bool
 	// NameTokens go with every Player record that is written.
 	NameTokens record.NameTokens
 	// TokensCurrent says that no stored player has the tokens of an earlier NameTokens.

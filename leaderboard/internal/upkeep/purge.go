@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/scorerank/scorerank/internal/tasks"
+	"github.com/scorerank/scorerank/leaderboard/internal/buckets"
 	"github.com/scorerank/scorerank/leaderboard/internal/record"
 	"github.com/scorerank/scorerank/leaderboard/internal/rules"
 	"github.com/scorerank/scorerank/leaderboard/internal/tables"
@@ -64,18 +65,20 @@ func deleteNamed(tx *store.Tx, kind store.Kind, names store.Range) (string, erro
 // deleteEntries also deletes the buckets of the entries' tables.
 func deleteEntries(tx *store.Tx, rest store.Range, shards int, dropped func(record.PlayerHash)) (last string, err error) {
 	orders, err := tx.Orders(record.KindEntry, rest, record.ScanPage)
+	if err != nil {
+		return "", err
+	}
 	var current record.Table
-	seen := 0
+	var ladders []buckets.Ladder
 	for _, order := range orders {
 		if current.Prefix == "" || !strings.HasPrefix(order, current.Prefix) {
-			if seen++; seen > tablesPerStep {
-				return last, nil
+			if len(ladders) == 2*tablesPerStep {
+				return last, buckets.Delete(tx, ladders...)
 			}
 			if current, err = record.TableOf(order); err != nil {
 				return "", err
 			}
-			tables.Ladder(current, record.KindEntry, shards).Delete(tx)
-			tables.Ladder(current, record.KindScore, shards).Delete(tx)
+			ladders = append(ladders, tables.Ladder(current, record.KindEntry, shards), tables.Ladder(current, record.KindScore, shards))
 		}
 		tx.Delete(record.OrderOwner(order).EntryKey(current))
 		dropped(record.OrderOwner(order))
@@ -84,5 +87,5 @@ func deleteEntries(tx *store.Tx, rest store.Range, shards int, dropped func(reco
 	if len(orders) < record.ScanPage {
 		last = ""
 	}
-	return last, err
+	return last, buckets.Delete(tx, ladders...)
 }

@@ -22,7 +22,7 @@ func Round(ctx context.Context, ts *tables.Tables, announce Announce, now time.T
 	s, seal := ts.Store, sealer{ts.Catalog, announce}
 	note(record.Reviews.Run(ctx, s, now, reviewRound.stepOn(ts.Catalog)))
 	note(record.Sealings.Each(ctx, s, now, func(name string) (bool, error) { return seal.run(ctx, name, now) }))
-	note(record.Rebalances.Run(ctx, s, now, ts.RebalanceStep))
+	note(record.Rebalances.Each(ctx, s, now, func(name string) (bool, error) { return ts.RunRebalance(ctx, name) }))
 	note(record.Purges.Run(ctx, s, now, purgeStep))
 	note(record.HistorySweeps.Run(ctx, s, now, historyExpiry.stepOn(ts.Catalog)))
 	note(record.RetentionSweeps.Run(ctx, s, now, retentionExpiry.stepOn(ts.Catalog)))

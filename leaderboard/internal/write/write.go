@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/scorerank/scorerank/api"
 	"github.com/scorerank/scorerank/events"
@@ -27,7 +26,7 @@ func Apply(ctx context.Context, ts *tables.Tables, board string, lane int, deliv
 		if results, allRejected := rejectAll(b, deliveries); allRejected {
 			return results, nil
 		}
-		b, err = instantiate(ctx, ts, board)
+		b, err = ts.Create(ctx, board)
 	}
 	if errors.Is(err, api.ErrNotFound) || errors.Is(err, api.ErrInvalid) {
 		return slices.Repeat([]events.Result{events.Reject(err)}, len(deliveries)), nil
@@ -35,10 +34,8 @@ func Apply(ctx context.Context, ts *tables.Tables, board string, lane int, deliv
 		return nil, fmt.Errorf("reading board %q: %w", board, err)
 	}
 	bt := newBatch(ts, b, deliveries)
-	ts.AwaitPause(ctx, b)
-	started := time.Now()
 	var results []events.Result
-	err = ts.Store.Update(ctx, func(tx *store.Tx) error {
+	err = ts.Store.Update(store.Optimistic(ctx), func(tx *store.Tx) error {
 		bt.editor = ts.NewEditor(tx, b, lane)
 		bt.editor.Cause = cause(deliveries)
 		if err := bt.load(tx.Snapshot); err != nil {
@@ -56,7 +53,7 @@ func Apply(ctx context.Context, ts *tables.Tables, board string, lane int, deliv
 	if err != nil {
 		return nil, err
 	}
-	ts.RebalanceAfterWrite(ctx, b, bt.editor.Unbalanced, time.Since(started))
+	ts.RebalanceAfterWrite(ctx, b, bt.editor.Unbalanced)
 	return results, nil
 }
 
@@ -81,17 +78,6 @@ func rejectAll(b *rules.Board, deliveries []events.Delivery) ([]events.Result, b
 		results = append(results, events.Reject(err))
 	}
 	return results, true
-}
-
-// instantiate creates a template's board for its first event.
-func instantiate(ctx context.Context, ts *tables.Tables, name string) (b *rules.Board, err error) {
-	err = ts.Store.Update(ctx, func(tx *store.Tx) error {
-		if b, err = ts.Ranked(tx.Snapshot, name); err != nil {
-			return err
-		}
-		return catalog.Instantiate(tx, b)
-	})
-	return b, err
 }
 
 // holdSeasons makes a transaction conflict with a change of the board's seasons.

@@ -1,0 +1,148 @@
+package leaderboard_test
+
+import (
+	"fmt"
+	"testing"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/scorerank/scorerank/api"
+	"github.com/scorerank/scorerank/emulator"
+	"github.com/scorerank/scorerank/events"
+	"github.com/scorerank/scorerank/store/storetest"
+)
+
+// far is a world on Datastore's emulator, behind the proxy that counts round trips.
+type far struct {
+	*world
+	t     *testing.T
+	proxy *emulator.Proxy
+}
+
+func newFar(t *testing.T, bucketSize int) far {
+	driver, proxy := storetest.FarDriver(t, emulator.Distance{})
+	return far{newWorld(t, storetest.Open(t, storetest.WithBucketSize(driver, bucketSize))), t, proxy}
+}
+
+func (f far) expectTrips(what string, most int, work func()) emulator.Trips {
+	f.t.Helper()
+	trips := f.proxy.Count(work)
+	if f.t.Logf("%s: %d round trips, %d of them under locks", what, trips.Rounds, trips.Locked); trips.Rounds > most || trips.Locked > 10 {
+		f.t.Errorf("want at most %d, and 10 under locks", most)
+	}
+	return trips
+}
+
+func TestRoundTripsOfReads(t *testing.T) {
+	for _, c := range []struct {
+		name       string
+		bucketSize int
+		// seek is what finding a position costs beyond the usual.
+		seek int
+	}{{"one level", 30, 0}, {"two levels", 4, 1}} {
+		t.Run(c.name, func(t *testing.T) {
+			f := newFar(t, c.bucketSize)
+			f.put("arena", api.BoardConfig{Shards: 2})
+			var friends []string
+			var batch []events.Delivery
+			for i := range 150 {
+				batch = append(batch, f.event(events.Score{Player: fmt.Sprint("p", i), Name: "Ada", Score: events.Int(int64(-i / 2))}))
+				if i%3 == 0 {
+					friends = append(friends, fmt.Sprint("p", i))
+				}
+			}
+			f.send(batch...)
+			f.settle()
+			equal(t, "there are groups", len(f.records("Layout")) > 1, c.seek > 0)
+			page := func(query api.EntriesQuery) func() {
+				query.Table = arena
+				return func() { f.page(query) }
+			}
+			page(api.EntriesQuery{Players: friends})() // An instance keeps the layouts that it has read.
+			f.expectTrips("a rank", 3, func() { equal(t, "the rank", f.rank(api.RankQuery{Table: arena, Player: "p77"}).Rank, 77) })
+			f.expectTrips("top 10", 4, page(api.EntriesQuery{Limit: 10}))
+			f.expectTrips("around a player", 5, page(api.EntriesQuery{Around: "p77"}))
+			f.expectTrips("from an offset", 5+c.seek, page(api.EntriesQuery{Offset: 77}))
+			f.expectTrips("50 friends", 3, page(api.EntriesQuery{Players: friends}))
+		})
+	}
+}
+
+func TestRoundTripsOfStandings(t *testing.T) {
+	f := newFar(t, 1000)
+	f.put("laps.*", api.BoardConfig{Periods: []string{"all", "daily", "weekly"}})
+	for track := range 9 {
+		f.send(addressed(fmt.Sprint("laps.", track), f.scores("A 1, B 2"))...)
+	}
+	f.expectTrips("standings in 27 tables", 5, func() { equal(t, "standings", len(f.standings("A", 0)), 27) })
+}
+
+func TestRoundTripsOfWrites(t *testing.T) {
+	f := newFar(t, 600)
+	f.put("arena", api.BoardConfig{Operator: "sum"})
+	f.play("A 1")
+	f.expectTrips("one event", 4, func() { f.play("A 1") })
+	f.expectTrips("1,000 events", 4, func() { f.fill(1000, descending) })
+	more := make([]events.Delivery, 250)
+	for i := range more {
+		more[i] = f.score(fmt.Sprint("q", i), i)
+	}
+	f.expectTrips("250 events and a split", 11, func() { f.send(more...) })
+	equal(t, "layouts", len(f.records("Layout")), 1)
+	f.expectTrips("a ban", 16, func() { f.finish(f.Ban(ctx, "A")) })
+}
+
+// The memory driver locks as Datastore does, and counts the transactions that it
+// has to abort because they wait for each other.
+func TestConcurrentBoardsMeetNewPlayersWithoutDeadlock(t *testing.T) {
+	const boards, players = 8, 50
+	memory := storetest.NewMemory(storetest.Locking)
+	script := storetest.NewScript(memory)
+	w := newWorld(t, storetest.Open(t, script))
+	for board := range boards {
+		w.put(fmt.Sprint("b", board), api.BoardConfig{})
+	}
+	for _, name := range []string{"Ada", "Bo"} {
+		var batch []events.Delivery
+		for player := range players {
+			batch = append(batch, w.event(events.Score{Player: fmt.Sprint("p", player), Name: name, Score: "1"}))
+		}
+		var lanes errgroup.Group
+		var holds []*storetest.Hold
+		used := w.cost(func() {
+			for board := range boards { // All read the players before any commits.
+				holds = append(holds, script.Hold(t, storetest.BeforeCommit, storetest.Writes("Player")))
+				lanes.Go(func() error { return errorOf(w.apply(0, addressed(fmt.Sprint("b", board), batch))) })
+				holds[board].Await()
+			}
+			for _, hold := range holds {
+				hold.Release()
+			}
+			must(t, lanes.Wait())
+		})
+		equal(t, "deadlocks", memory.Deadlocks(), 0)
+		atMost(t, "conflicts", used.Conflicts, 2*boards)
+		equal(t, "players by their name", len(w.search(name, api.Table{Board: "b7"})), players)
+	}
+}
+
+func TestRaceOfModerationAndSplitsWithABatchHasNoDeadlock(t *testing.T) {
+	memory := storetest.NewMemory(storetest.Locking)
+	script := storetest.NewScript(storetest.WithBucketSize(memory, 4))
+	s := stage{newWorld(t, storetest.Open(t, script)), t, script}
+	s.put("arena", api.BoardConfig{Operator: "sum", Shards: 2})
+	first := s.score("A", 1)
+	s.send(first)
+	// Were the held batch to lock what it has read, none of these could commit.
+	for _, meanwhile := range []func(){
+		func() { s.finish(s.Void(ctx, voidOf(first))) },
+		func() { s.finish(s.Ban(ctx, "A")) },
+		func() { s.finish(s.Unban(ctx, "A")) },
+		func() { must(t, errorOf(s.apply(1, s.scores(nine)))) },
+	} {
+		s.inFlight(0, s.score("A", 10), meanwhile)
+	}
+	equal(t, "deadlocks", memory.Deadlocks(), 0)
+	equal(t, "the leader", describe(s.page(api.EntriesQuery{Table: arena, Limit: 1}).Entries), "1 A 40")
+	equal(t, "layouts", len(s.records("Layout")), 1)
+}
