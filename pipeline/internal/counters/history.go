@@ -11,10 +11,9 @@ import (
 	"github.com/scorerank/scorerank/store"
 )
 
-const (
-	historyKind      store.Kind = "CounterHistory"
-	receiptsPerSweep            = 500
-)
+const historyKind store.Kind = "CounterHistory"
+
+const receiptsPerSweep = 500
 
 var (
 	// floorKey holds the time before which receipts may be gone. It only rises, so

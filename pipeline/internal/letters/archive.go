@@ -66,14 +66,16 @@ func (a *Archive) settle(batch []filing) {
 			return err
 		})
 	})
-	if err != nil && a.Life.Err() != nil {
+	switch {
+	case err == nil:
+	case a.Life.Err() != nil:
 		fresh, err = nil, intake.ErrClosed
-	} else if err != nil && !store.Passing(err) && len(batch) > 1 {
+	case !store.Passing(err) && len(batch) > 1:
 		for i := range batch { // One damaged record must not fail the others.
 			a.settle(batch[i : i+1])
 		}
 		return
-	} else if err != nil {
+	default:
 		a.Logger.Error("dead letters were not stored", "letters", len(batch), "error", err)
 		fresh = nil
 	}
