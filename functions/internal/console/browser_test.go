@@ -50,7 +50,7 @@ var (
 // and a message with a selector reads a frame from another origin.
 const preload = `() => {
 	const [set, clear, pending] = [setTimeout, clearTimeout, new Map()];
-	let [skipped, hurried] = [0, 0];
+	let [skipped, hurried, gap] = [0, 0, 100];
 	window.clearTimeout = (id) => (pending.delete(id), clear(id));
 	window.setTimeout = (job, delay) => {
 		const fire = () => (clearTimeout(id), job());
@@ -58,10 +58,11 @@ const preload = `() => {
 		pending.set(id, {fire, due: performance.now() + skipped + delay});
 		return id;
 	};
-	// It skips to the next timer, and leaves a request some real time to be answered.
+	// It skips to the next timer, and leaves a request ever more real time to be answered.
 	window.hurry = () => {
 		const [next] = [...pending.values()].sort((a, b) => a.due - b.due);
-		if (!next || performance.now() < hurried + 150) return;
+		if (!next || performance.now() < hurried + gap) return;
+		gap *= 1.1;
 		hurried = performance.now();
 		skipped = Math.max(skipped, next.due - hurried);
 		next.fire();

@@ -23,7 +23,7 @@ func (s *site) push(id, board string) {
 }
 
 func TestDeadLetters(t *testing.T) {
-	onBoth(t, keyless, func(s *site) {
+	onEachStore(t, keyless, func(s *site) {
 		s.push("m1", "typo")
 		s.push("m2", "arena")
 		s.push("m3", "arena")

@@ -7,6 +7,7 @@ import (
 
 	"github.com/scorerank/scorerank/events"
 	"github.com/scorerank/scorerank/indexing"
+	"github.com/scorerank/scorerank/store/storetest"
 )
 
 func (s *site) fillBooks() {
@@ -31,7 +32,7 @@ func (s *site) fillBooks() {
 
 func TestSearchACollection(t *testing.T) {
 	const titles = "td[data-title=title]"
-	onBoth(t, keyless, func(s *site) {
+	onEachStore(t, keyless, func(s *site) {
 		s.fillBooks()
 		s.open("/console/collections")
 		s.see(".tile", "books 4 documents …")
@@ -97,6 +98,14 @@ func TestHealthSaysWhenItIsOutOfDate(t *testing.T) {
 	s.seeInTime("main > .outcome > *, .stale", "")
 	s.press("#recount", "")
 	s.see(in("Recount", "[role=status]"), "Checked … records: everything agrees.")
+}
+
+func TestHealthShowsAnUpgrade(t *testing.T) {
+	s := newSite(t, chromium, storetest.OpenVersion(t, storetest.Backend{}.Driver(t), 1), keyless)
+	s.open("/console/health")
+	s.see(".caution", "The store is being upgraded while it serves: … has done 0 records.")
+	s.finishMaintenance()
+	s.seeInTime(".caution", "")
 }
 
 func TestFailuresAreExplained(t *testing.T) {

@@ -19,7 +19,7 @@ func (s *site) config(name string) api.BoardConfig {
 }
 
 func TestCreateEditAndDeleteABoard(t *testing.T) {
-	onBoth(t, keyless, func(s *site) {
+	onEachStore(t, keyless, func(s *site) {
 		s.open("/")
 		s.press("a", "Create the first board")
 		s.write("[name=name]", "laps")

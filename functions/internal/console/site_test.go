@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -15,6 +16,7 @@ import (
 	"github.com/scorerank/scorerank/events"
 	"github.com/scorerank/scorerank/functions"
 	"github.com/scorerank/scorerank/pipeline"
+	"github.com/scorerank/scorerank/store"
 	"github.com/scorerank/scorerank/store/storetest"
 )
 
@@ -45,35 +47,36 @@ type site struct {
 	// watchers counts the open event streams.
 	watchers atomic.Int64
 	// ahead moves the clock on, and each reading of it adds one step.
-	ahead, step     atomic.Int64
-	stopMaintenance func()
-	sent            int
+	ahead, step atomic.Int64
+	sent        int
 }
 
-// onBoth runs a test on each store driver.
-func onBoth(t *testing.T, access functions.Access, test func(s *site)) {
+// onEachStore runs a test on each store driver.
+func onEachStore(t *testing.T, access functions.Access, test func(s *site)) {
 	chromium.need(t)
-	storetest.Each(t, func(t *testing.T, b storetest.Backend) { test(newSite(t, chromium, b, access)) })
+	storetest.Each(t, func(t *testing.T, b storetest.Backend) { test(newSite(t, chromium, b.Open(t), access).maintained()) })
 }
 
 // onEmbedded suits a test of what the page does, whatever the store and the browser.
 func onEmbedded(t *testing.T, access functions.Access) *site {
-	return newSite(t, chromium, storetest.Backend{}, access)
+	return newSite(t, chromium, embedded(t), access).maintained()
 }
 
 // inEachBrowser suits a test of what browsers may do differently.
 func inEachBrowser(t *testing.T, access functions.Access, test func(s *site)) {
 	for _, b := range browsers {
-		t.Run(b.program, func(t *testing.T) { test(newSite(t, b, storetest.Backend{}, access)) })
+		t.Run(b.program, func(t *testing.T) { test(newSite(t, b, embedded(t), access).maintained()) })
 	}
 }
 
-func newSite(t *testing.T, in *browser, b storetest.Backend, access functions.Access) *site {
+func embedded(t *testing.T) *store.Store { return storetest.Backend{}.Open(t) }
+
+func newSite(t *testing.T, in *browser, kept *store.Store, access functions.Access) *site {
 	in.need(t)
 	started := time.Now()
 	s := &site{browser: in}
 	now := func() time.Time { return today.Add(time.Since(started) + time.Duration(s.ahead.Add(s.step.Load()))) }
-	s.Pipeline = pipeline.New(b.Open(t), pipeline.Options{Now: now, Logger: quiet})
+	s.Pipeline = pipeline.New(kept, pipeline.Options{Now: now, Logger: quiet})
 	s.restart(access)
 	serve := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if strings.Contains(r.RequestURI+r.Referer(), "secret") {
@@ -88,18 +91,7 @@ func newSite(t *testing.T, in *browser, b storetest.Backend, access functions.Ac
 	s.server, s.secure = httptest.NewServer(serve), httptest.NewUnstartedServer(serve)
 	s.secure.EnableHTTP2, s.secure.Config.ErrorLog = true, slog.NewLogLogger(slog.DiscardHandler, slog.LevelError)
 	s.secure.StartTLS()
-	ctx, stop := context.WithCancel(context.Background())
-	stopped := make(chan struct{})
-	go func() {
-		defer close(stopped)
-		s.RunMaintenance(ctx)
-	}()
-	s.stopMaintenance = func() {
-		stop()
-		<-stopped
-	}
 	t.Cleanup(func() {
-		s.stopMaintenance()
 		s.handler.Load().Close()
 		for _, server := range []*httptest.Server{s.server, s.secure} {
 			server.CloseClientConnections()
@@ -111,6 +103,22 @@ func newSite(t *testing.T, in *browser, b storetest.Backend, access functions.Ac
 	// A later test may get the same port, and so the same storage.
 	t.Cleanup(func() { _, _ = s.evaluate("localStorage.clear()") })
 	return s
+}
+
+// maintained runs the background work until the test ends.
+func (s *site) maintained() *site {
+	var running sync.WaitGroup
+	running.Go(func() { s.RunMaintenance(s.t.Context()) })
+	s.t.Cleanup(running.Wait)
+	return s
+}
+
+func (s *site) finishMaintenance() {
+	s.await("maintenance to end", func() bool {
+		more, err := s.Maintain(s.t.Context())
+		s.check(err)
+		return !more
+	})
 }
 
 // restart puts a server with other keys in place, which ends the streams of the old one.

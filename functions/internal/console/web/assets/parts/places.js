@@ -1,5 +1,5 @@
 // A player's place in each table.
-import { boardRoute, everyItem, ifMissing } from "../lib/api.js";
+import { boardRoute, everyItem, get, ifMissing } from "../lib/api.js";
 import { withFormats } from "../lib/catalog.js";
 import { h } from "../lib/dom.js";
 import { exact, periodName, scoreText, segmentName } from "../lib/format.js";
@@ -8,31 +8,50 @@ import { pagedTable, pageOf } from "./tables.js";
 
 /** @typedef {api.Standing & {format: api.Format}} Row */
 
+const pageSize = 10;
+
 /**
- * Reads a player's standings, with the current periods first and then the latest to have ended.
- * The API lists past periods from the oldest, so this reads to the end.
+ * Returns a function that reads a player's standings until it has more than some count of them, or all.
+ * Current periods come first, and then the latest to have ended. The API lists those from the oldest,
+ * so none is given out before all are read.
  * @param {string} player @param {AbortSignal} signal
- * @returns {Promise<api.Standing[]>}
  */
-export async function placesOf(player, signal) {
+export function placesOf(player, signal) {
   /** @type {api.Standing[]} */
-  const standings = (await everyItem("/v1/players/standings", "standings", signal, { player }).catch(ifMissing)) ?? [];
-  const dated = [...new Set(standings.filter(({ period }) => period !== "all").map(({ board }) => board))];
-  /** @type {Map<string, number>} When each past period ended, by board and period. */
-  const ends = new Map();
-  await Promise.all(
-    dated.map(async (board) => {
-      /** @type {api.Period[]} */
-      const periods = (await everyItem(boardRoute(board, "periods"), "periods", signal).catch(ifMissing)) ?? [];
-      for (const { id, state, end = "" } of periods) if (state !== "open") ends.set(`${board} ${id}`, Date.parse(end));
-    }),
-  );
-  const endOf = (/** @type {api.Standing} */ { board, period }) => ends.get(`${board} ${period}`) ?? Number.MAX_VALUE;
-  return standings.sort((a, b) => endOf(b) - endOf(a));
+  const current = [];
+  /** @type {(api.Standing & {ended: number})[]} */
+  const past = [];
+  /** @type {Map<string, api.Period[]>} */
+  const periods = new Map();
+  /** @type {string | undefined} */
+  let cursor = "";
+
+  /** @param {string} board */
+  async function readPeriods(board) {
+    periods.set(board, (await everyItem(boardRoute(board, "periods"), "periods", signal).catch(ifMissing)) ?? []);
+  }
+  async function readPage() {
+    /** @type {api.Page<"standings", api.Standing> | undefined} */
+    const page = await get("/v1/players/standings", { player, cursor, limit: 100 }, signal).catch(ifMissing);
+    const standings = page?.standings ?? [];
+    const unread = standings.filter(({ board, period }) => period !== "all" && !periods.has(board));
+    await Promise.all([...new Set(unread.map(({ board }) => board))].map(readPeriods));
+    for (const standing of standings) {
+      const { state = "open", end = "" } = periods.get(standing.board)?.find(({ id }) => id === standing.period) ?? {};
+      if (state === "open" || state === "closing") current.push(standing);
+      else past.push({ ...standing, ended: Date.parse(end) });
+    }
+    cursor = page?.next;
+  }
+
+  return async (count = pageSize) => {
+    while (cursor !== undefined && current.length <= count) await readPage();
+    return cursor === undefined ? [...current, ...past.sort((a, b) => b.ended - a.ended)] : current;
+  };
 }
 
-/** @param {string} player @param {api.Standing[]} standings @param {AbortSignal} signal */
-export function placesTable(player, standings, signal) {
+/** @param {string} player @param {ReturnType<typeof placesOf>} readPlaces @param {AbortSignal} signal */
+export function placesTable(player, readPlaces, signal) {
   /** @type {Column<Row>[]} */
   const columns = [
     {
@@ -58,7 +77,7 @@ export function placesTable(player, standings, signal) {
     columns,
     className: "",
     async load(cursor) {
-      const [page, next] = pageOf(standings, cursor, 10);
+      const [page, next] = pageOf(await readPlaces(Number(cursor) + pageSize), cursor, pageSize);
       return [await withFormats(page, signal), next];
     },
   });

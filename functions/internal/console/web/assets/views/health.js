@@ -36,7 +36,7 @@ export async function healthView({ signal }) {
 
   async function read() {
     /** @type {api.Status} */
-    const status = (await request("GET", "/v1/status", { signal, wait: 5000 })).value;
+    const status = (await request("GET", "/v1/status", { signal, wait: last && 5000 })).value;
     const now = {
       at: performance.now(),
       events: Object.values(status.events).reduce((a, b) => a + b, 0),

@@ -15,7 +15,8 @@ import { placesOf, placesTable } from "../parts/places.js";
 export async function playerView({ query, admin, signal }) {
   const player = query.get("id");
   if (!player) throw new ApiError(404, "This address names no player.");
-  const standings = await placesOf(player, signal);
+  const readPlaces = placesOf(player, signal);
+  const standings = await readPlaces();
   /** @type {api.Player | undefined} */
   const found = admin
     ? await get("/v1/players/profile", { player }, signal).catch(ifMissing)
@@ -43,7 +44,7 @@ export async function playerView({ query, admin, signal }) {
     ],
   });
   const places =
-    standings.length > 0 ? await placesTable(player, standings, signal) : unranked(profile, admin && !known);
+    standings.length > 0 ? await placesTable(player, readPlaces, signal) : unranked(profile, admin && !known);
   /** @param {Child[]} cards */
   const page = (...cards) => [
     title,
