@@ -36,6 +36,11 @@ func update(ctx context.Context, s *store.Store, steps ...func(*store.Tx)) error
 	})
 }
 
+func awaitWaiters(t *testing.T, n int) {
+	t.Helper()
+	postgrestest.Await(t, postgrestest.URL(postgrestest.Shared(t)), fmt.Sprintf("count(*) = %d FROM pg_locks WHERE NOT granted", n))
+}
+
 func TestACommitFailsOnlyIfWhatItReadHasChanged(t *testing.T) {
 	type step = func(*store.Tx)
 	firstRow := func(tx *store.Tx) { _, _ = tx.Scan(kind, store.Range{}, store.Forward, 1) }
@@ -83,23 +88,13 @@ func TestACheckWaitsForACommitInFlight(t *testing.T) {
 	conn, err := pgx.Connect(t.Context(), url)
 	must(t, err)
 	defer conn.Close(t.Context())
-	awaitWaiters := func(want int) {
-		eventually(t, func() error {
-			var waiting int
-			err := conn.QueryRow(t.Context(), "SELECT count(*) FROM pg_locks WHERE NOT granted").Scan(&waiting)
-			if err == nil && waiting != want {
-				return fmt.Errorf("%d transactions wait, not %d", waiting, want)
-			}
-			return err
-		})
-	}
 	for name, second := range map[string]func(*store.Tx){"a": reading("a"), "b": counting, "c": deleting("c"), "d": writing("d")} {
 		_, err := conn.Exec(t.Context(), "SELECT pg_advisory_lock(7)")
 		must(t, err)
 		first := storetest.Go(t, func() error { return put(t.Context(), s, record(name, "held")) })
-		awaitWaiters(1)
+		awaitWaiters(t, 1)
 		late := storetest.Go(t, func() error { return update(t.Context(), s, second, writing("z")) })
-		awaitWaiters(2)
+		awaitWaiters(t, 2)
 		_, err = conn.Exec(t.Context(), "SELECT pg_advisory_unlock(7)")
 		must(t, errors.Join(err, first()))
 		if err := late(); !errors.Is(err, store.ErrConflict) {
@@ -143,8 +138,7 @@ func TestATransactionThatKeepsLosingGetsToRunAlone(t *testing.T) {
 		if attempts++; attempts <= 3 {
 			return rival()
 		}
-		postgrestest.Exec(t, postgrestest.URL(postgrestest.Shared(t)), `DO $$ BEGIN
-			WHILE NOT EXISTS (SELECT FROM pg_locks WHERE NOT granted) LOOP PERFORM pg_sleep(0.01); END LOOP; END $$`)
+		awaitWaiters(t, 1)
 		return nil
 	}))
 	must(t, rival())

@@ -28,8 +28,9 @@ type options struct {
 	Events   int           `default:"1000000" help:"Events to send in batches after that."`
 	Clients  int           `default:"64" help:"Clients that read, or send one event a request."`
 	Duration time.Duration `default:"5s" help:"How long each kind of read goes on."`
-	Systems  []string      `default:"scorerank,redis,postgres" enum:"scorerank,redis,postgres" help:"Which to run."`
+	Systems  []string      `default:"scorerank,redis,scorerank-postgres,postgres" enum:"scorerank,redis,scorerank-postgres,postgres" help:"Which to run."`
 	Spreads  []string      `default:"uniform,skewed" enum:"uniform,skewed" help:"How events are spread over players."`
+	Shards   int           `default:"2" help:"The lanes of the board on PostgreSQL, each of which keeps about one core busy."`
 	Binary   string        `default:"./scorerank" help:"The scorerank to run."`
 	Baseline string        `help:"Another scorerank to run first, such as the last release."`
 	Plot     string        `help:"Write an SVG plot of the first spread here."`
@@ -49,13 +50,14 @@ type system struct {
 
 var systems = map[string]func(ctx context.Context, o *options, dir string, s *system) error{
 	"baseline": func(ctx context.Context, o *options, dir string, s *system) error {
-		return startScorerank(ctx, o.Baseline, dir, s)
+		return startScorerank(ctx, o.Baseline, "--data="+dir, 1, s)
 	},
 	"scorerank": func(ctx context.Context, o *options, dir string, s *system) error {
-		return startScorerank(ctx, o.Binary, dir, s)
+		return startScorerank(ctx, o.Binary, "--data="+dir, 1, s)
 	},
-	"redis":    startRedis,
-	"postgres": startPostgres,
+	"scorerank-postgres": startOnPostgres,
+	"redis":              startRedis,
+	"postgres":           startPostgres,
 }
 
 func main() {

@@ -14,7 +14,7 @@ var plotTemplate = template.Must(template.New("plot").Parse(
 <title>Events or reads a second, by system. Longer is better.</title>
 <rect width="720" height="{{.Height}}" fill="#fff"/>
 {{range .Groups}}<text x="10" y="{{.Y}}" font-weight="bold" fill="#111">{{.Work}}, a second</text>
-{{range .Bars}}<g transform="translate(140 {{.Y}})"><text x="-8" y="11" text-anchor="end" fill="#444">{{.System}}</text>` +
+{{range .Bars}}<g transform="translate(165 {{.Y}})"><text x="-8" y="11" text-anchor="end" fill="#444">{{.System}}</text>` +
 		`<rect width="{{.Width}}" height="14" fill="{{.Colour}}"/><text x="{{.Width}}" dx="6" y="11" fill="#111">{{.Rate}}</text></g>
 {{end}}{{end}}</svg>
 `))
@@ -31,7 +31,7 @@ type plotBar struct {
 }
 
 func writePlot(path string, columns []column) error {
-	const fullWidth, line = 510, 18
+	const fullWidth, line = 485, 18
 	var plot struct {
 		Height int
 		Groups []plotGroup

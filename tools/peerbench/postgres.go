@@ -45,21 +45,22 @@ page AS (
 SELECT (SELECT count(*) FROM scores WHERE score > (SELECT max(score) FROM page)), player, name, score FROM page ORDER BY score DESC, player DESC`
 )
 
-func startPostgres(ctx context.Context, _ *options, dir string, s *system) error {
+// startDatabase runs an empty PostgreSQL, and returns its URL.
+func startDatabase(ctx context.Context, dir string, s *system) (url string, _ error) {
 	bin, err := findPostgres()
 	if err != nil {
-		return err
+		return "", err
 	}
 	host, port, err := freeAddress()
 	if err != nil {
-		return err
+		return "", err
 	}
 	var attributes syscall.SysProcAttr
 	if os.Geteuid() == 0 { // PostgreSQL refuses to run as root.
 		const nobody = 65534
 		attributes.Credential = &syscall.Credential{Uid: nobody, Gid: nobody}
 		if err := os.Chown(dir, nobody, nobody); err != nil {
-			return err
+			return "", err
 		}
 	}
 	command := func(program string, args ...string) *exec.Cmd {
@@ -68,10 +69,32 @@ func startPostgres(ctx context.Context, _ *options, dir string, s *system) error
 		return cmd
 	}
 	if output, err := command("initdb", "--username=bench", "--auth=trust", "--no-locale").CombinedOutput(); err != nil {
-		return fmt.Errorf("initdb: %w: %s", err, output)
+		return "", fmt.Errorf("initdb: %w: %s", err, output)
+	}
+	// Frequent vacuuming keeps counts on the index alone.
+	server := command("postgres", "-h", host, "-p", port, "-k", "", "-c", "synchronous_commit=on", "-c", "shared_buffers=1GB",
+		"-c", "max_wal_size=4GB", "-c", "random_page_cost=1.1", "-c", "jit=off", "-c", "max_parallel_workers_per_gather=0",
+		"-c", "autovacuum_naptime=1s", "-c", "autovacuum_vacuum_scale_factor=0.05", "-c", "autovacuum_vacuum_cost_delay=0")
+	url = "postgres://bench@" + net.JoinHostPort(host, port) + "/postgres?sslmode=disable"
+	return url, s.start(ctx, server, func() error { return execute(ctx, url, "SELECT") })
+}
+
+func execute(ctx context.Context, url, sql string) error {
+	conn, err := pgx.Connect(ctx, url)
+	if err != nil {
+		return err
+	}
+	_, err = conn.Exec(ctx, sql)
+	return errors.Join(err, conn.Close(ctx))
+}
+
+func startPostgres(ctx context.Context, _ *options, dir string, s *system) error {
+	url, err := startDatabase(ctx, dir, s)
+	if err != nil {
+		return err
 	}
 	connect := func(ctx context.Context) (postgresConn, error) {
-		conn, err := pgx.Connect(ctx, "postgres://bench@"+net.JoinHostPort(host, port)+"/postgres?sslmode=disable")
+		conn, err := pgx.Connect(ctx, url)
 		return postgresConn{conn}, err
 	}
 	s.bulk = func(ctx context.Context) (load.Conn, error) { return connect(ctx) }
@@ -83,18 +106,7 @@ func startPostgres(ctx context.Context, _ *options, dir string, s *system) error
 		}
 		return errors.Join(conn.standings(ctx, yield), conn.Close())
 	}
-	// Frequent vacuuming keeps counts on the index alone.
-	server := command("postgres", "-h", host, "-p", port, "-k", "", "-c", "synchronous_commit=on", "-c", "shared_buffers=1GB",
-		"-c", "max_wal_size=4GB", "-c", "random_page_cost=1.1", "-c", "jit=off", "-c", "max_parallel_workers_per_gather=0",
-		"-c", "autovacuum_naptime=1s", "-c", "autovacuum_vacuum_scale_factor=0.05", "-c", "autovacuum_vacuum_cost_delay=0")
-	return s.start(ctx, server, func() error {
-		conn, err := connect(ctx)
-		if err == nil {
-			_, err = conn.Exec(ctx, schemaSQL)
-			err = errors.Join(err, conn.Close())
-		}
-		return err
-	})
+	return execute(ctx, url, schemaSQL)
 }
 
 // findPostgres also looks where Debian puts the server, which is not on PATH.

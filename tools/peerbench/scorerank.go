@@ -13,13 +13,22 @@ import (
 	"github.com/scorerank/scorerank/internal/load"
 )
 
-func startScorerank(ctx context.Context, binary, dir string, s *system) error {
+// startOnPostgres gives scorerank the same server, with the same settings, as plain PostgreSQL has.
+func startOnPostgres(ctx context.Context, o *options, dir string, s *system) error {
+	url, err := startDatabase(ctx, dir, s)
+	if err != nil {
+		return err
+	}
+	return startScorerank(ctx, o.Binary, "--postgres="+url, o.Shards, s)
+}
+
+func startScorerank(ctx context.Context, binary, storeFlag string, shards int, s *system) error {
 	host, port, err := freeAddress()
 	if err != nil {
 		return err
 	}
 	address := &url.URL{Scheme: "http", Host: net.JoinHostPort(host, port)}
-	if err := s.start(ctx, exec.Command(binary, "serve", "--data", dir, "--listen", address.Host), listening(address.Host)); err != nil {
+	if err := s.start(ctx, exec.Command(binary, "serve", storeFlag, "--listen", address.Host), listening(address.Host)); err != nil {
 		return err
 	}
 	c, err := client.New(address.String(), client.Options{})
@@ -37,6 +46,6 @@ func startScorerank(ctx context.Context, binary, dir string, s *system) error {
 		}
 		return nil
 	}
-	_, err = c.PutBoard(ctx, board, api.BoardConfig{Operator: "sum"})
+	_, err = c.PutBoard(ctx, board, api.BoardConfig{Operator: "sum", Shards: shards})
 	return err
 }

@@ -15,8 +15,11 @@ import (
 )
 
 var (
-	titles = map[string]string{"baseline": "scorerank, baseline", "scorerank": "scorerank", "redis": "Redis behind HTTP", "postgres": "PostgreSQL, bare"}
-	works  = []string{load.NewPlayers, load.Batches, load.Singles, load.Ranks, load.TopPages, load.AroundPages, load.BusyRanks}
+	titles = map[string]string{
+		"baseline": "scorerank, baseline", "scorerank": "scorerank", "scorerank-postgres": "scorerank on PostgreSQL",
+		"redis": "Redis behind HTTP", "postgres": "PostgreSQL, bare",
+	}
+	works = []string{load.NewPlayers, load.Batches, load.Singles, load.Ranks, load.TopPages, load.AroundPages, load.BusyRanks}
 )
 
 // column is what was measured of one system.

@@ -46,15 +46,34 @@ func Schema(t T) string {
 // Exec runs each statement on a database.
 func Exec(t T, url string, statements ...string) {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+	connected(t, url, func(ctx context.Context, conn *pgx.Conn) {
+		for _, statement := range statements {
+			_, err := conn.Exec(ctx, statement)
+			require(t, err)
+		}
+	})
+}
+
+// Await returns once a condition in SQL holds.
+func Await(t T, url, condition string) {
+	t.Helper()
+	connected(t, url, func(ctx context.Context, conn *pgx.Conn) {
+		for holds := false; !holds; time.Sleep(5 * time.Millisecond) {
+			if err := conn.QueryRow(ctx, "SELECT "+condition).Scan(&holds); err != nil {
+				t.Fatalf("waiting until %s: %v", condition, err)
+			}
+		}
+	})
+}
+
+func connected(t T, url string, use func(context.Context, *pgx.Conn)) {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
 	defer cancel()
 	conn, err := pgx.Connect(ctx, url)
 	require(t, err)
 	defer conn.Close(ctx)
-	for _, statement := range statements {
-		_, err := conn.Exec(ctx, statement)
-		require(t, err)
-	}
+	use(ctx, conn)
 }
 
 func require(t T, err error) {

@@ -75,10 +75,8 @@ func (s *Server) Standby(t T) *Server {
 	t.Cleanup(standby.remove)
 	require(t, standby.run("pg_basebackup", "--dbname="+URL(s), "--pgdata=data", "--write-recovery-conf", "--checkpoint=fast", "--no-sync"))
 	require(t, standby.start())
-	Exec(t, URL(s), "ALTER SYSTEM SET synchronous_standby_names = '*'", "SELECT pg_reload_conf()", `DO $$ BEGIN
-		WHILE NOT EXISTS (SELECT FROM pg_stat_replication WHERE sync_state = 'sync') LOOP
-			PERFORM pg_sleep(0.02), pg_stat_clear_snapshot();
-		END LOOP; END $$`)
+	Exec(t, URL(s), "ALTER SYSTEM SET synchronous_standby_names = '*'", "SELECT pg_reload_conf()")
+	Await(t, URL(s), "EXISTS (SELECT FROM pg_stat_replication WHERE sync_state = 'sync')")
 	return standby
 }
 
