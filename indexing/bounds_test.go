@@ -55,8 +55,10 @@ func (r spyingReader) Get(keys []store.Key) ([][]byte, error) {
 }
 
 func (s *spy) instance(w *world) *indexing.Service {
-	return indexing.New(w.store, indexing.Options{Analyzers: indexing.Analyzers{"japanese": func() (indexing.Analyzer, error) { return s, nil }}})
+	return indexing.New(w.store, indexing.Options{Analyzers: indexing.Analyzers{"japanese": s.analyzer}})
 }
+
+func (s *spy) analyzer() (indexing.Analyzer, error) { return s, nil }
 
 func spyOn(t *testing.T, driver store.Driver) (*world, *spy) {
 	s := &spy{Driver: driver, analysing: func() {}, fetching: func(int) {}}

@@ -63,10 +63,10 @@ func TestHistoryBoundsReceiptsAndNothingCountsTwice(t *testing.T) {
 }
 
 func TestAReceiptWithoutATimeLastsAWholeHistory(t *testing.T) {
-	eachWorld(t, func(t *testing.T, w *world) {
+	eachWorld(t, func(_ *testing.T, w *world) {
 		d := w.dated("a", `{"n":1}`)
 		w.expect(events.Applied, d)
-		w.rewrite("DocumentReceipt", 0, func(string) string { return "\x01" })
+		w.rewrite("DocumentReceipt", func(string) string { return "\x01" })
 		w.put(withHistory("1h"))
 		w.wait(time.Hour, 1)
 		w.wait(time.Hour, 0)
@@ -81,10 +81,10 @@ func TestHistoryIsADuration(t *testing.T) {
 	}
 }
 
-// rewrite changes the stored value of one of a kind's records, and returns it.
-func (w *world) rewrite(kind store.Kind, position int, change func(string) string) string {
+// rewrite changes the stored value of the first record of a kind, and returns it.
+func (w *world) rewrite(kind store.Kind, change func(string) string) string {
 	w.t.Helper()
-	record := w.records(kind, position+1)[position]
+	record := w.records(kind, 1)[0]
 	record.Value = []byte(change(string(record.Value)))
 	check(w.t, w.store.Transact(ctx, func(tx *store.Tx) error {
 		tx.Put(record)

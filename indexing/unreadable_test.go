@@ -31,7 +31,7 @@ func TestAnUnreadableCollectionIsRefusedAlone(t *testing.T) {
 			{`"live"`, `"future":1,"live"`, true}, {`"sorts"`, `"future":1,"sorts"`, true}, {`"type"`, `"future":1,"type"`, true},
 			{`"number"`, `"vector"`, true}, {sound, `{}`, false}, {sound, "\x00", false},
 		} {
-			stored := w.rewrite("Collection", 0, func(string) string { return strings.Replace(sound, c.old, c.new, 1) })
+			stored := w.rewrite("Collection", func(string) string { return strings.Replace(sound, c.old, c.new, 1) })
 			_, err := w.Apply(ctx, collection, 0, []events.Delivery{w.written("a", `{}`)})
 			wantServerFault(t, "Apply", err)
 			_, err = w.Search(ctx, collection, nil)
@@ -62,10 +62,10 @@ func TestAnUnreadableCollectionIsRefusedAlone(t *testing.T) {
 func TestADamagedRecordRejectsNoEvent(t *testing.T) {
 	eachWorld(t, func(t *testing.T, w *world) {
 		w.expect(events.Applied, w.written("a", `{"n":1}`))
-		w.rewrite("Document", 0, func(stored string) string { return "\x02" + stored[1:] })
+		w.rewrite("Document", func(stored string) string { return "\x02" + stored[1:] })
 		_, err := w.Apply(ctx, collection, 0, []events.Delivery{w.written("b", `{}`), w.written("a", `{}`)})
 		wantServerFault(t, "Apply", err)
-		w.rewrite("CounterShard", 0, func(string) string { return "\x7f" })
+		w.rewrite("CounterShard", func(string) string { return "\x7f" })
 		if results, err := w.Apply(ctx, collection, 0, []events.Delivery{w.written("b", `{}`)}); err == nil {
 			t.Errorf("with a damaged total, Apply gave %v", results)
 		}
