@@ -48,9 +48,9 @@ func (collectionListCmd) Run(ctx context.Context, parent *collectionCmd) error {
 	if parent.JSON {
 		return printJSON(api.CollectionList{Collections: collections})
 	}
-	table := terminal.NewTable("COLLECTION", ">DOCUMENTS", "REINDEXING")
+	table := terminal.NewTable("COLLECTION", ">DOCUMENTS", "REINDEXING", "PROBLEM")
 	for _, collection := range collections {
-		table.Add(collection.Name, whole(collection.Total), yesIf(isReindexing(collection)))
+		table.Add(collection.Name, whole(collection.Total), yesIf(isReindexing(collection)), collection.Problem)
 	}
 	return table.Print(os.Stdout, `There are no collections yet. "scorerank collection put NAME FILE" creates one.`)
 }
