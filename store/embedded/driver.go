@@ -50,8 +50,7 @@ type Driver struct {
 	cache *cache.Cache
 	sizes tokens.Sizes
 
-	janitor     janitor
-	stopJanitor context.CancelFunc
+	janitor *janitor
 
 	// turn is held from a transaction's first read until its writes are applied.
 	turn chan struct{}
@@ -94,7 +93,7 @@ func open(dir string, options Options) (*Driver, error) {
 	d.last = &commit{done: make(chan struct{})}
 	close(d.last.done)
 	ctx, stop := context.WithCancel(context.Background())
-	d.janitor.driver, d.janitor.merger, d.stopJanitor = d, merger{d, map[store.Kind]bool{}}, stop
+	d.janitor = &janitor{driver: d, stop: stop, merger: merger{d, map[store.Kind]bool{}}}
 	if err := d.janitor.resume(ctx); err != nil {
 		logger.Error("cannot tell whether erased data waits to leave the data folder", "error", err)
 	}
@@ -142,7 +141,7 @@ func (d *Driver) Close() error {
 	if again {
 		return nil
 	}
-	d.stopJanitor()
+	d.janitor.stop()
 	closed := make(chan error, 1)
 	go func() {
 		d.running.Wait()

@@ -29,6 +29,7 @@ const (
 // janitor takes what was deleted out of the folder's files, and merges segments.
 type janitor struct {
 	driver *Driver
+	stop   context.CancelFunc
 	// deleted is the size of the records deleted since the last sweep began.
 	deleted atomic.Int64
 	// asked says that a commit has asked for shredding since the last one began.
