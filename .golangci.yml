@@ -227,6 +227,7 @@ linters:
           files: ["${base-path}/leaderboard/internal/tables/**", "!$test"]
           allow:
             - github.com/scorerank/scorerank/leaderboard/internal/buckets
+            - github.com/scorerank/scorerank/leaderboard/internal/catalog
             - github.com/scorerank/scorerank/leaderboard/internal/int128
             - github.com/scorerank/scorerank/leaderboard/internal/record
             - github.com/scorerank/scorerank/leaderboard/internal/rules
