@@ -17,7 +17,10 @@ func (f *File) Apply(ctx context.Context, boards *leaderboard.Service, collectio
 	if err := f.Each(ctx, errorOf(boards.CheckBoard), errorOf(collections.CheckCollection)); err != nil {
 		return err
 	}
-	return f.Each(ctx, errorOf(boards.PutBoard), errorOf(collections.PutCollection))
+	return f.Each(ctx, func(ctx context.Context, name string, config api.BoardConfig) error {
+		_, err := boards.PutBoardIf(ctx, name, config, nil) // Unlike PutBoard, it can move a running season's end.
+		return err
+	}, errorOf(collections.PutCollection))
 }
 
 // Step does something with one declaration.

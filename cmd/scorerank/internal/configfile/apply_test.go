@@ -2,6 +2,7 @@ package configfile
 
 import (
 	"errors"
+	"strings"
 	"testing"
 
 	"github.com/scorerank/scorerank/api"
@@ -38,6 +39,25 @@ func TestARefusedFileChangesNothing(t *testing.T) {
 			}
 			if _, err := collections.Describe(t.Context(), "guilds"); !errors.Is(err, api.ErrNotFound) {
 				t.Errorf("%s: left a collection: %v", text, err)
+			}
+		}
+	})
+}
+
+func TestAFileMovesARunningSeasonsEnd(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, b storetest.Backend) {
+		s := b.Open(t)
+		boards := leaderboard.New(s, leaderboard.Options{})
+		for _, end := range []string{"2200-01-01", "2201-01-01"} {
+			file, err := parse("f.yaml", []byte("boards: {a: {seasons: [{id: long, start: 2020-01-01, end: "+end+"}]}}"))
+			if err == nil {
+				err = file.Apply(t.Context(), boards, indexing.New(s, indexing.Options{}))
+			}
+			if err != nil {
+				t.Fatal(err)
+			}
+			if board, err := boards.Board(t.Context(), "a"); err != nil || !strings.HasPrefix(board.Config.Seasons[0].End, end) {
+				t.Errorf("got %+v, %v; want the end %s", board, err, end)
 			}
 		}
 	})
