@@ -16,19 +16,29 @@ import (
 // Export yields a whole table as it stood at one moment, in constant memory. A
 // stream that breaks off yields [ErrUnavailable]: it never just ends early.
 func (c *Client) Export(ctx context.Context, table api.Table) iter.Seq2[api.Entry, error] {
-	return func(yield func(api.Entry, error) bool) {
+	return export[api.Entry](ctx, c, table)
+}
+
+// ExportLines is Export with the state and revision that the period had at that moment.
+func (c *Client) ExportLines(ctx context.Context, table api.Table) iter.Seq2[api.ExportedEntry, error] {
+	return export[api.ExportedEntry](ctx, c, table)
+}
+
+func export[Line any](ctx context.Context, c *Client, table api.Table) iter.Seq2[Line, error] {
+	return func(yield func(Line, error) bool) {
+		var none Line
 		stream, err := c.open(ctx, getTable(table, "export"))
 		if err != nil {
-			yield(api.Entry{}, err)
+			yield(none, err)
 			return
 		}
 		defer stream.Close()
 		for decoder, count := jsontext.NewDecoder(stream), 0; ; count++ {
-			var entry api.Entry
+			var entry Line
 			if err := json.UnmarshalDecode(decoder, &entry); errors.Is(err, io.EOF) {
 				return
 			} else if err != nil {
-				yield(api.Entry{}, unavailable(ctx, fmt.Errorf("the export broke off after %d entries: %w", count, err)))
+				yield(none, unavailable(ctx, fmt.Errorf("the export broke off after %d entries: %w", count, err)))
 				return
 			}
 			if !yield(entry, nil) {

@@ -16,6 +16,8 @@ type boardCmd struct {
 	Put      boardPutCmd      `cmd:"" aliases:"create,set" help:"Create a board, or change one."`
 	Delete   boardDeleteCmd   `cmd:"" help:"Delete a board and all its entries."`
 	Periods  boardPeriodsCmd  `cmd:"" help:"List a board's periods, and whether they are sealed."`
+	Finalize boardFinalizeCmd `cmd:"" help:"End the hold of a sealed period, so that it never changes."`
+	Winners  boardWinnersCmd  `cmd:"" help:"List the rewards of a final period, and who has claimed."`
 	Segments boardSegmentsCmd `cmd:"" help:"List a board's segments."`
 }
 
@@ -49,6 +51,9 @@ func (boardListCmd) Run(ctx context.Context, parent *boardCmd) error {
 	table := terminal.NewTable("BOARD", "OPERATOR", "ORDER", "RANKING", "PERIODS", "SEGMENTS", "TEMPLATE")
 	for _, board := range boards {
 		config := board.Config
+		for _, schedule := range config.Schedules {
+			config.Periods = append(config.Periods, schedule.ID)
+		}
 		table.Add(board.Name, config.Operator, config.Order, config.Ranking,
 			strings.Join(config.Periods, ","), strings.Join(config.Segments, ","), board.Template)
 	}
@@ -84,7 +89,7 @@ func (c *boardCmd) printConfig(config api.BoardConfig) error {
 	for _, season := range config.Seasons {
 		settings = append(settings, [2]string{"season", season.ID + ", " + season.Start + " to " + season.End})
 	}
-	return printFields(settings)
+	return printFields(append(settings, describeTournament(config)...))
 }
 
 type boardDeleteCmd struct {

@@ -21,7 +21,7 @@ type boardPutCmd struct {
 	Decimals      *int          `placeholder:"N" help:"Decimals in a score, 0 to 9."`
 	Min           events.Number `placeholder:"SCORE" help:"The lowest score of one event."`
 	Max           events.Number `placeholder:"SCORE" help:"The highest score of one event."`
-	Periods       []string      `placeholder:"KIND" help:"Any of all, daily, weekly, monthly and yearly."`
+	Periods       []string      `placeholder:"KIND" help:"Any of all, daily, weekly, monthly and yearly; or none, to have only schedules and seasons."`
 	Season        []string      `sep:"none" placeholder:"ID,START,END" help:"Add a season, or replace the one with this id. Repeatable."`
 	Timezone      string        `placeholder:"ZONE" help:"UTC or an IANA name, such as Europe/Warsaw."`
 	Reset         string        `placeholder:"HH:MM" help:"The local time at which periods turn."`
@@ -33,6 +33,7 @@ type boardPutCmd struct {
 	AccessRead    string        `enum:",key,player,public" default:"" placeholder:"key|player|public" help:"Who may read it: keys, also players' tokens, or anyone."`
 	AccessWrite   string        `enum:",key,player" default:"" placeholder:"key|player" help:"With player, a token may send its own scores."`
 	PerMinute     int           `placeholder:"N" help:"The events that one player may send in a minute."`
+	tournamentFlags
 }
 
 func (boardPutCmd) Help() string {
@@ -41,7 +42,8 @@ func (boardPutCmd) Help() string {
 Examples:
 
 	scorerank board put arena --operator sum --periods all,weekly
-	scorerank board put arena --max 5000 --season spring,2027-03-01,2027-06-01`
+	scorerank board put arena --max 5000 --season spring,2027-03-01,2027-06-01
+	scorerank board put cup --periods none --schedule 'weekend;0 18 * * FRI;0 22 * * SUN' --final 24h --tier 'gold,ranks=1,100'`
 }
 
 func (c *boardPutCmd) Run(ctx context.Context, parent *boardCmd) error {
@@ -63,16 +65,16 @@ func (c *boardPutCmd) Run(ctx context.Context, parent *boardCmd) error {
 }
 
 func (c *boardPutCmd) amend(old api.BoardConfig) (api.BoardConfig, error) {
-	config := api.BoardConfig{
-		Order: cmp.Or(c.Order, old.Order), Operator: cmp.Or(c.Operator, old.Operator), Ranking: cmp.Or(c.Ranking, old.Ranking),
-		Tiebreak: cmp.Or(c.TiebreakOrder, old.Tiebreak), TieOrder: cmp.Or(c.TieOrder, old.TieOrder),
-		Decimals: *cmp.Or(c.Decimals, &old.Decimals), Min: cmp.Or(c.Min, old.Min), Max: cmp.Or(c.Max, old.Max),
-		Periods: old.Periods, Seasons: old.Seasons, Segments: old.Segments,
-		Timezone: cmp.Or(c.Timezone, old.Timezone), Reset: cmp.Or(c.Reset, old.Reset), Grace: cmp.Or(c.Grace, old.Grace),
-		Shards: cmp.Or(c.Shards, old.Shards), History: cmp.Or(c.History, old.History), Retention: cmp.Or(c.Retention, old.Retention),
-	}
+	config := old
+	config.Order, config.Operator, config.Ranking = cmp.Or(c.Order, old.Order), cmp.Or(c.Operator, old.Operator), cmp.Or(c.Ranking, old.Ranking)
+	config.Tiebreak, config.TieOrder, config.Decimals = cmp.Or(c.TiebreakOrder, old.Tiebreak), cmp.Or(c.TieOrder, old.TieOrder), *cmp.Or(c.Decimals, &old.Decimals)
+	config.Min, config.Max = cmp.Or(typedScore(c.Min), old.Min), cmp.Or(typedScore(c.Max), old.Max)
+	config.Timezone, config.Reset, config.Grace = cmp.Or(c.Timezone, old.Timezone), cmp.Or(c.Reset, old.Reset), cmp.Or(c.Grace, old.Grace)
+	config.Shards, config.History, config.Retention = cmp.Or(c.Shards, old.Shards), cmp.Or(c.History, old.History), cmp.Or(c.Retention, old.Retention)
 	config.Access = c.amendAccess(old.Access)
-	if len(c.Periods) > 0 {
+	if slices.Equal(c.Periods, []string{nothing}) {
+		config.Periods = []string{}
+	} else if len(c.Periods) > 0 {
 		config.Periods = c.Periods
 	}
 	if len(c.Segments) > 0 {
@@ -86,7 +88,8 @@ func (c *boardPutCmd) amend(old api.BoardConfig) (api.BoardConfig, error) {
 		config.Seasons = slices.DeleteFunc(config.Seasons, func(season api.Season) bool { return season.ID == parts[0] })
 		config.Seasons = append(config.Seasons, api.Season{ID: parts[0], Start: parts[1], End: parts[2]})
 	}
-	return config, nil
+	err := c.tournamentFlags.amend(&config)
+	return config, err
 }
 
 func (c *boardPutCmd) amendAccess(old *api.BoardAccess) *api.BoardAccess {

@@ -2,11 +2,13 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/csv"
 	"io"
 	"iter"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/scorerank/scorerank/api"
@@ -36,19 +38,23 @@ func (c *exportCmd) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	entries := server.Export(ctx, c.table())
+	config, err := server.Board(ctx, c.Board)
+	if err != nil {
+		return err
+	}
+	entries := server.ExportLines(ctx, c.table())
 	return writeWhole(c.Output, func(file *os.File) error {
 		if c.Format == "jsonl" || c.Format == "" && c.JSON {
 			return writeJSONLines(file, entries)
 		}
 		if terminal.Is(file) {
-			return writeCSV(file, entries, func(text string) string { return terminal.Safe(tabular.Guard(text)) })
+			return writeCSV(file, entries, moreColumns(config), func(text string) string { return terminal.Safe(tabular.Guard(text)) })
 		}
-		return writeCSV(file, entries, tabular.Guard)
+		return writeCSV(file, entries, moreColumns(config), tabular.Guard)
 	})
 }
 
-func writeJSONLines(w io.Writer, entries iter.Seq2[api.Entry, error]) error {
+func writeJSONLines(w io.Writer, entries iter.Seq2[api.ExportedEntry, error]) error {
 	buffered := bufio.NewWriterSize(w, 64<<10)
 	for entry, err := range entries {
 		if err != nil {
@@ -61,20 +67,52 @@ func writeJSONLines(w io.Writer, entries iter.Seq2[api.Entry, error]) error {
 	return buffered.Flush()
 }
 
+// exportColumn is one that follows tabular.ExportColumns on a board that has its setting.
+type exportColumn struct {
+	name   string
+	isText bool
+	value  func(*api.ExportedEntry) string
+}
+
+func moreColumns(config api.BoardConfig) (columns []exportColumn) {
+	for _, t := range config.Tiebreaks {
+		columns = append(columns, exportColumn{tabular.TiebreakColumn(t.Name), false, func(e *api.ExportedEntry) string { return string(e.Tiebreaks[t.Name]) }})
+	}
+	if len(config.Tiers) > 0 {
+		columns = append(columns, exportColumn{"tier", true, func(e *api.ExportedEntry) string { return e.Tier }})
+	}
+	if config.Final != "" {
+		columns = append(columns,
+			exportColumn{"erased", false, func(e *api.ExportedEntry) string { return yesIf(e.Erased) }},
+			exportColumn{"state", false, func(e *api.ExportedEntry) string { return e.State }},
+			exportColumn{"revision", false, func(e *api.ExportedEntry) string { return whole(*cmp.Or(e.Revision, new(int64))) }})
+	}
+	return columns
+}
+
 // writeCSV passes users' text through guard, and leaves numbers as they are.
-func writeCSV(w io.Writer, entries iter.Seq2[api.Entry, error], guard func(string) string) error {
-	writer := csv.NewWriter(bufio.NewWriterSize(w, 64<<10))
-	if err := writer.Write(tabular.ExportColumns); err != nil {
+func writeCSV(w io.Writer, entries iter.Seq2[api.ExportedEntry, error], more []exportColumn, guard func(string) string) error {
+	writer, row := csv.NewWriter(bufio.NewWriterSize(w, 64<<10)), slices.Clone(tabular.ExportColumns)
+	for _, column := range more {
+		row = append(row, column.name)
+	}
+	if err := writer.Write(row); err != nil {
 		return err
 	}
 	for entry, err := range entries {
 		if err != nil {
 			return err
 		}
-		if err := writer.Write([]string{
-			whole(entry.Rank), guard(entry.Player), guard(entry.Name), string(entry.Score), string(entry.Tiebreak),
-			entry.Time.UTC().Format(time.RFC3339Nano), guard(string(entry.Metadata)),
-		}); err != nil {
+		row = append(row[:0], whole(entry.Rank), guard(entry.Player), guard(entry.Name), string(entry.Score), string(entry.Tiebreak),
+			entry.Time.UTC().Format(time.RFC3339Nano), guard(string(entry.Metadata)))
+		for _, column := range more {
+			if column.isText {
+				row = append(row, guard(column.value(&entry)))
+			} else {
+				row = append(row, column.value(&entry))
+			}
+		}
+		if err := writer.Write(row); err != nil {
 			return err
 		}
 	}

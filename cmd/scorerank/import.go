@@ -37,6 +37,8 @@ type importCmd struct {
 	Time      string            `group:"Columns" placeholder:"COL" help:"When it happened. Without it, rows count now, in file order."`
 	Name      string            `group:"Columns" placeholder:"COL" help:"The player's name."`
 	Tiebreak  string            `group:"Columns" placeholder:"COL" help:"A whole number, compared after the score."`
+	Tiebreaks []string          `group:"Columns" placeholder:"NAME=COL" help:"The columns of named tiebreaks, in order. By default, those with the names of the board's."`
+	Extra     string            `group:"Columns" placeholder:"COL" help:"Whether the row counts without using an attempt."`
 	Attribute []string          `group:"Columns" placeholder:"COL" help:"A value for a segment, such as country. Repeatable."`
 	Metadata  string            `group:"Columns" placeholder:"COL" help:"JSON or text to show with the entry."`
 	Split     map[string]string `group:"Columns" placeholder:"COL=SEP" mapsep:"none" help:"Read a collection's column as a list with this separator. Repeatable."`
@@ -52,6 +54,7 @@ type importCmd struct {
 	Decimals      *int     `group:"A missing board" placeholder:"N" help:"By default, as many as the file needs."`
 	Ranking       string   `group:"A missing board" enum:",competition,dense,ordinal" default:"" placeholder:"KIND" help:"competition (the default), dense or ordinal."`
 	TiebreakOrder string   `group:"A missing board" enum:",asc,desc" default:"" placeholder:"asc|desc" help:"By default, the order of the score."`
+	ScoreType     string   `group:"A missing board" enum:",scientific" default:"" placeholder:"scientific" help:"For scores such as 1.5e300."`
 	Periods       []string `group:"A missing board" placeholder:"KIND" help:"Any of all (the default), daily, weekly, monthly and yearly."`
 
 	DecimalMark spelling.Style `group:"Spelling" enum:",point,comma" default:"" placeholder:"point|comma" help:"Settles whether 1,234 is a thousand or about one."`
@@ -75,8 +78,8 @@ Examples:
 
 // Validate is called by the parser.
 func (c *importCmd) Validate() error {
-	boardOnly := cmp.Or(c.Player, c.Score, c.Name, c.Tiebreak, c.Metadata, c.Operator, c.Order, c.Ranking, c.TiebreakOrder, c.PlayerPrefix) != "" ||
-		len(c.Attribute)+len(c.Periods)+len(c.Skip) > 0 || c.Decimals != nil || c.Round
+	boardOnly := cmp.Or(c.Player, c.Score, c.Name, c.Tiebreak, c.Metadata, c.Operator, c.Order, c.Ranking, c.TiebreakOrder, c.PlayerPrefix, c.Extra, c.ScoreType) != "" ||
+		len(c.Attribute)+len(c.Periods)+len(c.Skip)+len(c.Tiebreaks) > 0 || c.Decimals != nil || c.Round
 	switch {
 	case c.Board == "" && c.Collection == "":
 		return errors.New("name where the rows go, with --board or --collection")
@@ -103,10 +106,11 @@ func (c *importCmd) options() (options importer.Options, err error) {
 		Board: c.Board, Collection: c.Collection, Backfill: c.Backfill, DryRun: c.DryRun,
 		Columns: importer.Columns{
 			ID: c.ID, Time: c.Time, Player: c.Player, Score: c.Score,
-			Tiebreak: c.Tiebreak, Name: c.Name, Metadata: c.Metadata, Attributes: c.Attribute,
+			Tiebreak: c.Tiebreak, Name: c.Name, Metadata: c.Metadata, Attributes: c.Attribute, Tiebreaks: c.Tiebreaks, Extra: c.Extra,
 		},
 		NewBoard: api.BoardConfig{
 			Operator: c.Operator, Order: c.Order, Ranking: c.Ranking, Tiebreak: c.TiebreakOrder, Periods: c.Periods, Timezone: c.Timezone,
+			ScoreType: c.ScoreType,
 		},
 		Decimals: c.Decimals, Split: c.Split, DecimalMark: c.DecimalMark, Dates: c.Dates, KeepTotals: c.KeepTotals,
 		Layout: tabular.Layout{Sheet: c.Sheet, Rows: c.Rows, Columns: c.Columns},

@@ -13,6 +13,8 @@ type playerCmd struct {
 	readerFlags
 	Show    playerShowCmd    `cmd:"" default:"withargs" help:"Show a player's name and standings."`
 	History playerHistoryCmd `cmd:"" help:"List a player's events on a board, newest first."`
+	Rewards playerRewardsCmd `cmd:"" help:"List what a player has won."`
+	Claim   playerClaimCmd   `cmd:"" help:"Claim a player's reward, once."`
 	Void    playerVoidCmd    `cmd:"" help:"Undo one event, as if it had never been sent."`
 	Remove  playerRemoveCmd  `cmd:"" help:"Undo all of a player's events on a board."`
 	Rename  playerRenameCmd  `cmd:"" help:"Set a player's name."`
@@ -65,10 +67,10 @@ func (c *playerShowCmd) Run(ctx context.Context, parent *playerCmd) error {
 	}
 	fmt.Println()
 	scores := newScoreWriter(server)
-	table := terminal.NewTable("BOARD", "PERIOD", "SEGMENT", ">RANK", ">OF", ">SCORE")
+	table := terminal.NewTable("BOARD", "PERIOD", "SEGMENT", ">RANK", ">OF", ">SCORE", "TIER")
 	for _, standing := range standings {
 		score := scores.write(ctx, standing.Board, standing.Score)
-		table.Add(standing.Board, standing.Period, standing.Segment, whole(standing.Rank), whole(standing.Total), score)
+		table.Add(standing.Board, standing.Period, standing.Segment, whole(standing.Rank), whole(standing.Total), score, standing.Tier)
 	}
 	return table.Print(os.Stdout, "Not ranked on any board.")
 }
@@ -92,9 +94,10 @@ func (c *playerHistoryCmd) Run(ctx context.Context, parent *playerCmd) error {
 		return printJSON(api.HistoryPage{Events: history})
 	}
 	scores := newScoreWriter(server)
-	table := terminal.NewTable("TIME", "SOURCE", "ID", ">SCORE", ">TIEBREAK", "OUTCOME")
+	table := terminal.NewTable("TIME", "SOURCE", "ID", ">SCORE", ">TIEBREAK", "OUTCOME", "EXTRA")
 	for _, event := range history {
-		table.Add(moment(event.Time), event.Source, event.ID, scores.write(ctx, c.Board, event.Score), string(event.Tiebreak), string(event.Outcome))
+		table.Add(moment(event.Time), event.Source, event.ID, scores.write(ctx, c.Board, event.Score),
+			scores.tiebreaks(ctx, c.Board, event.Tiebreak, event.Tiebreaks), string(event.Outcome), yesIf(event.Extra))
 	}
 	return table.Print(os.Stdout, "No events on this board.")
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"strconv"
@@ -13,9 +14,10 @@ import (
 type rankCmd struct {
 	readerFlags
 	tableFlags
-	Player   string        `xor:"subject" required:"" placeholder:"PLAYER" help:"The player whose rank to show."`
-	Score    events.Number `xor:"subject" required:"" placeholder:"SCORE" help:"Show where this score would stand. Write a negative one as --score=-5."`
-	Tiebreak events.Number `placeholder:"N" help:"The tiebreak that goes with --score."`
+	Player    string        `xor:"subject" required:"" placeholder:"PLAYER" help:"The player whose rank to show."`
+	Score     events.Number `xor:"subject" required:"" placeholder:"SCORE" help:"Show where this score would stand. Write a negative one as --score=-5."`
+	Tiebreak  events.Number `placeholder:"N" help:"The tiebreak that goes with --score."`
+	Tiebreaks string        `placeholder:"NAME:N,..." help:"The named tiebreaks that go with --score, or the board's first few."`
 }
 
 func (rankCmd) Help() string {
@@ -32,15 +34,27 @@ func (c *rankCmd) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	rank, err := server.Rank(ctx, api.RankQuery{Table: c.table(), Player: c.Player, Score: c.Score, Tiebreak: c.Tiebreak})
+	query := api.RankQuery{Table: c.table(), Player: c.Player, Score: typedScore(c.Score), Tiebreak: c.Tiebreak}
+	if c.Tiebreaks != "" {
+		query.Tiebreaks = new(events.Tiebreaks)
+		if err := query.Tiebreaks.Set(c.Tiebreaks); err != nil {
+			return api.Errorf(errUsage, "--tiebreaks: %v", err)
+		}
+	}
+	rank, err := server.Rank(ctx, query)
 	if err != nil {
 		return err
 	}
 	if c.JSON {
 		return printJSON(rank)
 	}
-	score := newScoreWriter(server).write(ctx, c.Board, rank.Score)
-	table := terminal.NewTable(">RANK", ">OF", ">SCORE", ">TIEBREAK", ">PERCENTILE")
-	table.Add(whole(rank.Rank), whole(rank.Total), score, string(rank.Tiebreak), strconv.FormatFloat(rank.Percentile, 'f', 2, 64))
+	scores, left := newScoreWriter(server), ""
+	if rank.AttemptsLeft != nil {
+		left = whole(*rank.AttemptsLeft)
+	}
+	table := terminal.NewTable(">RANK", ">OF", ">SCORE", ">TIEBREAK", ">PERCENTILE", "TIER", ">ATTEMPTS LEFT")
+	table.Add(whole(rank.Rank), whole(rank.Total), scores.write(ctx, c.Board, rank.Score),
+		scores.tiebreaks(ctx, c.Board, rank.Tiebreak, *cmp.Or(rank.Tiebreaks, new(events.Tiebreaks))),
+		strconv.FormatFloat(rank.Percentile, 'f', 2, 64), rank.Tier, left)
 	return table.Print(os.Stdout, "")
 }

@@ -3,35 +3,68 @@ package main
 import (
 	"context"
 	"os"
+	"strings"
 
+	"github.com/scorerank/scorerank/api"
 	"github.com/scorerank/scorerank/client"
+	"github.com/scorerank/scorerank/cmd/scorerank/internal/spelling"
 	"github.com/scorerank/scorerank/cmd/scorerank/internal/terminal"
 	"github.com/scorerank/scorerank/events"
 )
 
-// scoreWriter writes scores for a table, each with all the decimals of its board.
+// scoreWriter writes scores for a table, each as its board shows them.
 type scoreWriter struct {
-	server   *client.Client
-	decimals map[string]int
+	server  *client.Client
+	formats map[string]api.Format
 }
 
 func newScoreWriter(server *client.Client) scoreWriter {
-	return scoreWriter{server: server, decimals: map[string]int{}}
+	return scoreWriter{server: server, formats: map[string]api.Format{}}
+}
+
+func (w scoreWriter) format(ctx context.Context, board string) api.Format {
+	format, known := w.formats[board]
+	if !known {
+		format, _ = w.server.Format(ctx, board) // An older server cannot say, and the score is right without.
+		w.formats[board] = format
+	}
+	return format
 }
 
 func (w scoreWriter) write(ctx context.Context, board string, score events.Number) string {
 	if score == "" {
 		return ""
 	}
-	decimals, known := w.decimals[board]
-	if !known {
-		format, _ := w.server.Format(ctx, board) // An older server cannot say, and the score is right without.
-		decimals = format.Decimals
-		w.decimals[board] = decimals
+	switch format := w.format(ctx, board); {
+	case format.Display == "duration":
+		return terminal.Clock(terminal.Pad(string(score), format.Decimals))
+	case format.Display == "scientific":
+		return terminal.Scientific(string(score))
+	case format.Decimals == 1 && !terminal.Is(os.Stdout):
+		return string(score) // Scripts compare piped tables, and with one decimal only whole numbers would differ.
+	default:
+		return terminal.Pad(string(score), format.Decimals)
 	}
-	// Scripts compare piped tables, and with one decimal only whole numbers would differ.
-	if decimals == 1 && !terminal.Is(os.Stdout) {
-		return string(score)
+}
+
+// tiebreaks writes named tiebreaks in the order in which they are compared, or else the plain one.
+func (w scoreWriter) tiebreaks(ctx context.Context, board string, plain events.Number, named events.Tiebreaks) string {
+	if len(named) == 0 {
+		return string(plain)
 	}
-	return terminal.Pad(string(score), decimals)
+	var texts []string
+	for _, t := range w.format(ctx, board).Tiebreaks {
+		if n := named[t.Name]; n != "" {
+			texts = append(texts, t.Name+" "+terminal.Pad(string(n), t.Decimals))
+		}
+	}
+	return strings.Join(texts, ", ")
+}
+
+// typedScore reads a duration such as 1:21.072 as seconds, and leaves any other score as it is.
+func typedScore(text events.Number) events.Number {
+	if seconds, ok := spelling.TryNumber(string(text), spelling.Point); ok && spelling.IsDuration(string(text)) {
+		return seconds
+	}
+	return text
 }

@@ -68,12 +68,16 @@ func (c *topCmd) print(ctx context.Context, scores scoreWriter, page api.EntryPa
 	if c.JSON {
 		return printJSON(page)
 	}
-	table := terminal.NewTable(">RANK", "PLAYER", "NAME", ">SCORE", ">TIEBREAK")
+	table := terminal.NewTable(">RANK", "PLAYER", "NAME", ">SCORE", ">TIEBREAK", "TIER")
 	for _, entry := range page.Entries {
-		table.Add(whole(entry.Rank), entry.Player, entry.Name, scores.write(ctx, c.Board, entry.Score), string(entry.Tiebreak))
+		table.Add(whole(entry.Rank), playerOrErased(entry.Player, entry.Erased), entry.Name, scores.write(ctx, c.Board, entry.Score),
+			scores.tiebreaks(ctx, c.Board, entry.Tiebreak, entry.Tiebreaks), entry.Tier)
 	}
 	if err := table.Print(os.Stdout, "No entries."); err != nil {
 		return err
+	}
+	if page.State == api.PeriodFinal {
+		page.Period += ", final"
 	}
 	_, err := fmt.Printf("\n%d of %s, period %s\n", len(page.Entries), quantity(page.Total, "player"), terminal.Safe(page.Period))
 	return err

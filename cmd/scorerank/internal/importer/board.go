@@ -98,6 +98,7 @@ func (j *job) agreesWith(config api.BoardConfig) error {
 		{"order", j.NewBoard.Order, config.Order},
 		{"ranking", j.NewBoard.Ranking, config.Ranking},
 		{"tiebreak-order", j.NewBoard.Tiebreak, config.Tiebreak},
+		{"score-type", j.NewBoard.ScoreType, cmp.Or(config.ScoreType, "decimal")},
 		{"decimals", decimals, strconv.Itoa(config.Decimals)},
 		{"periods", strings.Join(j.NewBoard.Periods, ","), strings.Join(config.Periods, ",")},
 	} {
@@ -131,7 +132,7 @@ func (j *job) noteUnfedTables(scores *scoreColumns) {
 			j.observer.Note(fmt.Sprintf("the board's %[1]s tables get nothing from this import; --attribute %[1]s feeds them", segment))
 		}
 	}
-	closes := len(config.Seasons) > 0 || slices.ContainsFunc(config.Periods, func(period string) bool { return period != "all" })
+	closes := len(config.Seasons)+len(config.Schedules) > 0 || slices.ContainsFunc(config.Periods, func(period string) bool { return period != "all" })
 	switch {
 	case closes && !j.timed():
 		j.observer.Note("the rows have no time, so they count in the periods that are open now; if they are older totals, --at gives them an earlier time")

@@ -28,6 +28,9 @@ type Columns struct {
 	ID, Time                                string
 	Player, Score, Tiebreak, Name, Metadata string
 	Attributes                              []string
+	Extra                                   string
+	// Tiebreaks are such as "time=seconds", or a name that a tiebreak and its column share.
+	Tiebreaks []string
 }
 
 // Options say where a file goes, and how to read it. Either Board or Collection is set.
@@ -153,7 +156,7 @@ func (j *job) settleAt() (err error) {
 // wanted returns the columns that the file must have.
 func (c Columns) wanted() []string {
 	var names []string
-	for _, name := range append([]string{c.Player, c.Score, c.ID, c.Time, c.Name, c.Tiebreak, c.Metadata}, c.Attributes...) {
+	for _, name := range append([]string{c.Player, c.Score, c.ID, c.Time, c.Name, c.Tiebreak, c.Metadata, c.Extra}, c.Attributes...) {
 		if name != "" {
 			names = append(names, name)
 		}

@@ -14,6 +14,9 @@ func (j *job) settleDecimals(scores *scoreColumns, newBoard bool) error {
 	file := scores.score.survey.byMark[scores.score.mark]
 	longest := file.longest
 	switch {
+	case scores.scientific() && j.Round:
+		return fmt.Errorf("--round goes by decimals, and a scientific board has %d significant digits instead", events.MaxScientificDigits)
+	case scores.scientific():
 	case j.Decimals != nil:
 		scores.config.Decimals = *j.Decimals
 	case newBoard && file.decimals > MaxDecimals:

@@ -26,7 +26,7 @@ func openDelimited(source *lines, found header) *Table {
 	if found.separator == '\t' {
 		d.feed.tabs = len(found.cells) - 1
 	}
-	d.exported = slices.Equal(d.columns, ExportColumns)
+	d.exported = slices.Equal(d.columns[:min(len(d.columns), len(ExportColumns))], ExportColumns)
 	d.reader = newCSVReader(d.feed, found.separator)
 	d.reader.ReuseRecord = true
 	// Unless the header has spaces after its separators, a cell's spaces are its own.

@@ -6,9 +6,12 @@ import (
 	"unicode/utf8"
 )
 
-// ExportColumns is the header of an exported table. In a file with this header,
+// ExportColumns begins the header of an exported table. In a file with such a header,
 // reading undoes [Guard].
 var ExportColumns = []string{"rank", "player", "name", "score", "tiebreak", "time", "metadata"}
+
+// TiebreakColumn is the column of an exported table that holds a named tiebreak.
+func TiebreakColumn(name string) string { return "tiebreaks." + name }
 
 // Guard puts an apostrophe before text that a spreadsheet would run as a formula.
 func Guard(text string) string {
