@@ -92,7 +92,7 @@ func parseTier(text string) (tier api.Tier, err error) {
 	case "percent":
 		tier.Percent, err = events.ParseNumber(value)
 	case "score":
-		tier.Score, err = events.ParseScientific(string(typedScore(events.Number(value))))
+		err = (*typedScore)(&tier.Score).UnmarshalText([]byte(value))
 	default:
 		err = errUsage
 	}

@@ -15,7 +15,7 @@ type rankCmd struct {
 	readerFlags
 	tableFlags
 	Player    string        `xor:"subject" required:"" placeholder:"PLAYER" help:"The player whose rank to show."`
-	Score     events.Number `xor:"subject" required:"" placeholder:"SCORE" help:"Show where this score would stand. Write a negative one as --score=-5."`
+	Score     typedScore    `xor:"subject" required:"" placeholder:"SCORE" help:"Show where this score would stand. Write a negative one as --score=-5."`
 	Tiebreak  events.Number `placeholder:"N" help:"The tiebreak that goes with --score."`
 	Tiebreaks string        `placeholder:"NAME:N,..." help:"The named tiebreaks that go with --score, or the board's first few."`
 }
@@ -34,7 +34,7 @@ func (c *rankCmd) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	query := api.RankQuery{Table: c.table(), Player: c.Player, Score: typedScore(c.Score), Tiebreak: c.Tiebreak}
+	query := api.RankQuery{Table: c.table(), Player: c.Player, Score: events.Number(c.Score), Tiebreak: c.Tiebreak}
 	if c.Tiebreaks != "" {
 		query.Tiebreaks = new(events.Tiebreaks)
 		if err := query.Tiebreaks.Set(c.Tiebreaks); err != nil {

@@ -61,10 +61,16 @@ func (w scoreWriter) tiebreaks(ctx context.Context, board string, plain events.N
 	return strings.Join(texts, ", ")
 }
 
-// typedScore reads a duration such as 1:21.072 as seconds, and leaves any other score as it is.
-func typedScore(text events.Number) events.Number {
-	if seconds, ok := spelling.TryNumber(string(text), spelling.Point); ok && spelling.IsDuration(string(text)) {
-		return seconds
+// typedScore is a flag's score, which may be a duration such as 1:21.072.
+type typedScore events.Number
+
+// UnmarshalText is called by the parser.
+func (s *typedScore) UnmarshalText(text []byte) error {
+	number, isNumber := spelling.TryNumber(string(text), spelling.Point)
+	var err error
+	if !isNumber || !spelling.IsDuration(string(text)) {
+		number, err = events.ParseScientific(string(text))
 	}
-	return text
+	*s = typedScore(number)
+	return err
 }
