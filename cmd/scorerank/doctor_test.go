@@ -26,7 +26,7 @@ func TestDoctorReportsAProjectWithNoSubscriptions(t *testing.T) {
 	command.Env = append(new(demoStack).environment(), mode.emulators...)
 	output, _ := command.Output()
 	var report struct{ Checks []doctor.Finding }
-	if err := json.Unmarshal(output, &report); err != nil || command.ProcessState.ExitCode() != exitFaults || len(report.Checks) != 14 {
+	if err := json.Unmarshal(output, &report); err != nil || command.ProcessState.ExitCode() != exitFaults || len(report.Checks) != 15 {
 		t.Fatalf("it ended with %v, and printed %s", command.ProcessState, output)
 	}
 	others := map[string]doctor.Verdict{"subscriptions": doctor.Failed, "dead-letter policy": doctor.Skipped, "scheduler": doctor.Skipped}

@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -47,6 +48,13 @@ func (f flawed) View(ctx context.Context, read func(store.Reader) error) error {
 }
 
 func (f flawed) Update(ctx context.Context, decide func(store.Reader) ([]store.Write, error)) error {
+	if f.flaw == "conditional commit" && store.IsOptimistic(ctx) { // It drops only the stale write.
+		err := flawed{f.Driver, "contention"}.Update(ctx, func(r store.Reader) ([]store.Write, error) {
+			writes, err := decide(r)
+			return writes[:1], err
+		})
+		return cmp.Or(err, store.ErrConflict)
+	}
 	return f.Driver.Update(ctx, func(r store.Reader) (writes []store.Write, err error) {
 		if f.flaw == "contention" { // It reads without a lock.
 			err = f.View(ctx, func(r store.Reader) (err error) {
@@ -100,7 +108,7 @@ func (r flawedReader) Count(kind store.Kind, orders store.Range) (n int64, err e
 func TestEachFlawOfADatabaseFailsItsCheck(t *testing.T) {
 	for name, text := range map[string]string{
 		"multi-token match": `found "b c e"`, "range with a sort": `not "b c d"`, "filter limit": "invalid", "commit limits": "many records",
-		"snapshot count": "[1 2 2]", "contention": "overwrote", "clean-up": "Meta",
+		"snapshot count": "[1 2 2]", "contention": "overwrote", "conditional commit": "some of its records", "clean-up": "Meta",
 	} {
 		t.Run(name, func(t *testing.T) {
 			v := &visit{Patient: Patient{Scratch: flawed{storetest.Backend{Cloud: true}.Driver(t), name}}}
@@ -108,6 +116,12 @@ func TestEachFlawOfADatabaseFailsItsCheck(t *testing.T) {
 			v.expectVerdict(t, name, Failed, text)
 		})
 	}
+}
+
+func TestACommitWithoutConditionsFails(t *testing.T) {
+	driver := storetest.Backend{Cloud: true}.Driver(t)
+	(&visit{store: storetest.Open(t, driver)}).expectVerdict(t, "conditional commit", OK, "")
+	(&visit{store: storetest.Open(t, flawed{driver, "contention"})}).expectVerdict(t, "conditional commit", Failed, "went ahead")
 }
 
 func TestADatabaseOutOfReachSkipsItsChecks(t *testing.T) {

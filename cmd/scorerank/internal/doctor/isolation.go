@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -68,4 +69,38 @@ func contention(ctx context.Context, s scratch) (string, error) {
 		}
 		return err
 	})
+}
+
+// conditionalCommit changes a record between an optimistic transaction's lookup and
+// its commit: first one that was absent, and then one that was there.
+func conditionalCommit(ctx context.Context, s scratch) (string, error) {
+	raced, bystander := probe(plainKind, "raced"), probe(plainKind, "bystander")
+	for i, change := range []string{"made", "changed"} {
+		raced.Value = []byte{byte(i)}
+		err := s.Update(store.Optimistic(ctx), func(tx *store.Tx) error {
+			if _, err := tx.GetMany([]store.Key{raced.Key, bystander.Key}); err != nil {
+				return err
+			}
+			tx.Put(bystander)
+			tx.Put(store.Record{Key: raced.Key, Value: []byte("stale")})
+			if err := s.put(ctx, raced); err != nil {
+				return fmt.Errorf("another writer was held up: %s", err.Error()) // Its conflict must not pass for the one expected.
+			}
+			return nil
+		})
+		if !errors.Is(err, store.ErrConflict) {
+			return "", cmp.Or(err, fmt.Errorf("a commit went ahead although a record was %s meanwhile", change))
+		}
+		err = s.View(ctx, func(snapshot *store.Snapshot) error {
+			values, err := snapshot.GetMany([]store.Key{raced.Key, bystander.Key})
+			if err == nil && (!bytes.Equal(values[0], raced.Value) || values[1] != nil) {
+				return errors.New("a commit that failed wrote some of its records")
+			}
+			return err
+		})
+		if err != nil {
+			return "", err
+		}
+	}
+	return "a commit that depends on a stale lookup writes nothing", nil
 }
