@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -10,6 +11,7 @@ import (
 	"github.com/scorerank/scorerank/api"
 	"github.com/scorerank/scorerank/emulator"
 	"github.com/scorerank/scorerank/events"
+	"github.com/scorerank/scorerank/store"
 	"github.com/scorerank/scorerank/store/storetest"
 )
 
@@ -17,6 +19,8 @@ import (
 func spread(b *testing.B, workers []*world, clients, size int) {
 	var next atomic.Int64
 	var group sync.WaitGroup
+	longest := make([]time.Duration, clients)
+	var refused atomic.Int64
 	b.ResetTimer()
 	for client := range clients {
 		group.Go(func() {
@@ -26,7 +30,12 @@ func spread(b *testing.B, workers []*world, clients, size int) {
 					n := end - int64(i)
 					batch[i] = score(fmt.Sprint(n), "arena", fmt.Sprint("p", n*7919%100_000), n%100)
 				}
-				if _, err := w.Submit(w.ctx, batch, SubmitOptions{}); err != nil {
+				start := time.Now()
+				_, err := w.Submit(w.ctx, batch, SubmitOptions{})
+				longest[client] = max(longest[client], time.Since(start))
+				if store.Passing(err) {
+					refused.Add(int64(size))
+				} else if err != nil {
 					b.Error(err)
 					return
 				}
@@ -34,7 +43,9 @@ func spread(b *testing.B, workers []*world, clients, size int) {
 		})
 	}
 	group.Wait()
-	b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "events/s")
+	b.ReportMetric(float64(int64(b.N)-refused.Load())/b.Elapsed().Seconds(), "events/s")
+	b.ReportMetric(float64(refused.Load()), "refused")
+	b.ReportMetric(slices.Max(longest).Seconds(), "longest-s")
 }
 
 // BenchmarkSubmit measures the embedded mode without HTTP.

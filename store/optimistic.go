@@ -2,7 +2,10 @@ package store
 
 import "context"
 
-type optimisticKey struct{}
+type (
+	optimisticKey struct{}
+	lockingKey    struct{}
+)
 
 // Optimistic marks the Updates that get the returned context as ones that write
 // most of what they look up. Where reads take locks, two such transactions would
@@ -15,5 +18,11 @@ func Optimistic(ctx context.Context) context.Context {
 	return context.WithValue(ctx, optimisticKey{}, true)
 }
 
-// IsOptimistic tells a driver whether a context comes from [Optimistic].
-func IsOptimistic(ctx context.Context) bool { return ctx.Value(optimisticKey{}) != nil }
+// Locking overrides [Optimistic], for a caller that has lost too often: a long
+// optimistic transaction never commits among frequent short ones.
+func Locking(ctx context.Context) context.Context { return context.WithValue(ctx, lockingKey{}, true) }
+
+// IsOptimistic tells a driver whether a context comes from [Optimistic], and not from [Locking].
+func IsOptimistic(ctx context.Context) bool {
+	return ctx.Value(optimisticKey{}) != nil && ctx.Value(lockingKey{}) == nil
+}

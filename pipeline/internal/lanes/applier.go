@@ -20,6 +20,11 @@ import (
 // taken to be in what the whole lane shares, such as its shard or its config.
 const hopeless = 4
 
+// A board's batch may lose once or twice to other boards' lanes, over new players.
+// One that goes on losing shares its lane, and queues for it. If it loses even then,
+// to writers too brief to notice the queue, it takes locks, which win.
+const conflictsBeforeTurns, conflictsBeforeLocks = 3, 6
+
 // applier answers every event of one batch. An event is rejected only for a rule
 // that it breaks, or for its own size. Any other failure is the server's: the
 // sender gets an error, and sends the event again.
@@ -63,17 +68,23 @@ func (a *applier) settle(batch runs) (outage error) {
 func (a *applier) commit(batch runs) error {
 	deliveries := batch.flatten()
 	var results []events.Result
+	conflicts := 0
 	err := intake.ErrClosed // It stands if no attempt is made.
 	_ = store.Retry(a.Life, func(ctx context.Context) error {
 		if a.attempts++; a.attempts > 1 {
 			a.takeTurn()
+		}
+		if conflicts >= conflictsBeforeLocks {
+			ctx = store.Locking(ctx)
 		}
 		err = guard.Run(func() (err error) {
 			results, err = a.Targets.Apply(ctx, a.lane.key, deliveries)
 			return err
 		})
 		if errors.Is(err, store.ErrConflict) {
-			a.lane.route.sharing.Noticed()
+			if conflicts++; conflicts >= conflictsBeforeTurns || a.lane.key.Family != Board {
+				a.lane.route.sharing.Noticed()
+			}
 		} else if a.narrowing {
 			return nil // The whole batch has had its retries.
 		}

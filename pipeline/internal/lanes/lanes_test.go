@@ -23,6 +23,7 @@ import (
 type stage struct {
 	*Lanes
 	attempt func(Key, []events.Delivery) error
+	locking atomic.Int64
 }
 
 func newStage(t testing.TB, attempt func(Key, []events.Delivery) error) *stage {
@@ -37,7 +38,10 @@ func newStage(t testing.TB, attempt func(Key, []events.Delivery) error) *stage {
 
 func (*stage) Rules(context.Context, Target) (Rules, error) { return Rules{Shards: 1}, nil }
 
-func (st *stage) Apply(_ context.Context, key Key, batch []events.Delivery) ([]events.Result, error) {
+func (st *stage) Apply(ctx context.Context, key Key, batch []events.Delivery) ([]events.Result, error) {
+	if !store.IsOptimistic(store.Optimistic(ctx)) {
+		st.locking.Add(1)
+	}
 	return make([]events.Result, len(batch)), st.attempt(key, batch)
 }
 
@@ -138,7 +142,7 @@ func TestAFaultFailsOnlyWhomItMust(t *testing.T) {
 	}
 }
 
-func TestAConflictStartsTurns(t *testing.T) {
+func TestRepeatedConflictsStartTurnsAndThenLocks(t *testing.T) {
 	var st *stage
 	tickets := func() (n int) {
 		err := st.Store.View(t.Context(), func(snapshot *store.Snapshot) error {
@@ -153,7 +157,7 @@ func TestAConflictStartsTurns(t *testing.T) {
 	}
 	var seen []int
 	st = newStage(t, func(Key, []events.Delivery) error {
-		if seen = append(seen, tickets()); len(seen) == 1 {
+		if seen = append(seen, tickets()); len(seen) <= conflictsBeforeLocks {
 			return store.ErrConflict
 		}
 		return nil
@@ -162,8 +166,11 @@ func TestAConflictStartsTurns(t *testing.T) {
 		Events: []events.Delivery{{Event: events.Event{Data: events.Score{Board: "arena"}}}},
 		Done:   func([]events.Result, error) { seen = append(seen, tickets()) },
 	})
-	if st.Wait(); !slices.Equal(seen, []int{0, 1, 0}) {
+	if st.Wait(); !slices.Equal(seen, []int{0, 0, 0, 1, 1, 1, 1, 0}) {
 		t.Errorf("the tickets at each attempt, and at the answer: %v", seen)
+	}
+	if st.locking.Load() != 1 {
+		t.Errorf("%d attempts took locks, want only the last", st.locking.Load())
 	}
 }
 

@@ -1,8 +1,8 @@
 // Package turns lets instances queue for a lane that they share.
 //
-// Two Datastore transactions that read a shard and then write it each wait for
-// the other's lock, so instances that share a lane would spend their time in
-// conflicts. Once they notice each other, they queue for the lane instead.
+// Of two transactions on one shard, only one commits. The winner begins its next
+// at once, and so can win again and again while the other's senders time out.
+// Instances that keep meeting conflicts therefore queue for the lane.
 //
 // Each writes a ticket of its own, which takes no read lock. The ticket names a
 // moment just ahead, and counts only if the write had returned by then. Its owner
