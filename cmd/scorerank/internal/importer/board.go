@@ -84,7 +84,11 @@ func (j *job) lookUpBoard(ctx context.Context) (config api.BoardConfig, missing 
 }
 
 func (j *job) needsTime() error {
-	return fmt.Errorf("board %q keeps a limited history, so each row needs a time; name its column with --time, or give one for all with --at", j.Board)
+	kind, name := "board", j.Board
+	if j.Collection != "" {
+		kind, name = "collection", j.Collection
+	}
+	return fmt.Errorf("%s %q keeps a limited history, so each row needs a time; name its column with --time, or give one for all with --at", kind, name)
 }
 
 // agreesWith keeps flags that were meant for a new board from being ignored.
