@@ -54,7 +54,12 @@ type site struct {
 // onEachStore runs a test on each store driver.
 func onEachStore(t *testing.T, access functions.Access, test func(s *site)) {
 	chromium.need(t)
-	storetest.Each(t, func(t *testing.T, b storetest.Backend) { test(newSite(t, chromium, b.Open(t), access).maintained()) })
+	storetest.Each(t, func(t *testing.T, b storetest.Backend) {
+		if b.Memory {
+			t.Skip("a browser is dear, and no server runs on this driver")
+		}
+		test(newSite(t, chromium, b.Open(t), access).maintained())
+	})
 }
 
 // onEmbedded suits a test of what the page does, whatever the store and the browser.
