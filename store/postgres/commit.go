@@ -8,18 +8,22 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/scorerank/scorerank/store"
 )
 
 const (
-	// seen is NULL for a key that was not read. After waiting for another writer,
-	// MERGE tests its conditions again on the newest row.
+	// seen is NULL for a key that was not read, and only such a key is looked up.
+	// After waiting for another writer, MERGE tests its conditions again.
 	writeSQL = `
 MERGE INTO scorerank_records r
-USING unnest($2::bytea[], $3::bigint[], $4::bytea[], $5::bytea[], $6::text[], $7::timestamptz[])
-	AS w (key, seen, value, ord, tokens, expires) ON r.key = w.key
-WHEN MATCHED AND r.stamp <> w.seen THEN UPDATE SET stamp = scorerank_conflict()
+USING (
+	SELECT *, CASE WHEN seen IS NULL THEN (SELECT ctid FROM scorerank_records WHERE key = w.key) ELSE place END AS target
+	FROM unnest($2::bytea[], $3::bigint[], $4::tid[], $5::bytea[], $6::bytea[], $7::text[], $8::timestamptz[])
+		AS w (key, seen, place, value, ord, tokens, expires) OFFSET 0
+) w ON r.ctid = w.target
+WHEN MATCHED AND (r.stamp <> w.seen OR r.key <> w.key) THEN UPDATE SET stamp = scorerank_conflict()
 WHEN MATCHED AND w.value IS NULL THEN DELETE
 WHEN MATCHED THEN UPDATE SET stamp = $1, value = w.value, ord = w.ord, tokens = w.tokens::bytea[], expires = w.expires
 WHEN NOT MATCHED AND w.seen <> 0 THEN INSERT (stamp) VALUES (scorerank_conflict())
@@ -27,8 +31,9 @@ WHEN NOT MATCHED AND w.value IS NOT NULL THEN INSERT (stamp, key, value, ord, to
 	VALUES ($1, w.key, w.value, w.ord, w.tokens::bytea[], w.expires)`
 
 	checkSQL = `
-SELECT scorerank_conflict() FROM unnest($1::bytea[], $2::bigint[]) AS w (key, seen)
-LEFT JOIN scorerank_records r ON r.key = w.key WHERE coalesce(r.stamp, 0) <> w.seen`
+SELECT scorerank_conflict() FROM unnest($1::bytea[], $2::bigint[], $3::tid[]) AS w (key, seen, place)
+WHERE CASE WHEN seen = 0 THEN (SELECT true FROM scorerank_records WHERE key = w.key)
+	ELSE (SELECT stamp = seen AND key = w.key FROM scorerank_records WHERE ctid = place) IS NOT TRUE END`
 
 	// A commit that was cut off while it waited for a standby is visible, but not
 	// safe yet. One that logs something later waits for both.
@@ -92,10 +97,11 @@ func write(batch *pgx.Batch, seen *readSet, writes []store.Write) {
 	slices.SortFunc(sorted, func(a, b *store.Write) int { return compareKeys(a.Key, b.Key) })
 	keys, values, orders := make([][]byte, n), make([][]byte, n), make([][]byte, n)
 	stamps, tokens, expiries := make([]*int64, n), make([]*string, n), make([]*time.Time, n)
+	places := make([]pgtype.TID, n)
 	for i, w := range sorted {
 		keys[i], values[i], tokens[i] = []byte(within(w.Kind, w.Name)), w.Value, tokenLiteral(w.Tokens)
-		if stamp, read := seen.stamps[w.Key]; read {
-			stamps[i] = &stamp
+		if row, read := seen.rows[w.Key]; read {
+			stamps[i], places[i] = &row.stamp, row.place
 		}
 		if w.Order != "" {
 			orders[i] = []byte(within(w.Kind, w.Order))
@@ -104,7 +110,7 @@ func write(batch *pgx.Batch, seen *readSet, writes []store.Write) {
 			expiries[i] = &w.Expires
 		}
 	}
-	batch.Queue(writeSQL, 1+rand.Int64N(math.MaxInt64), keys, stamps, values, orders, tokens, expiries)
+	batch.Queue(writeSQL, 1+rand.Int64N(math.MaxInt64), keys, stamps, places, values, orders, tokens, expiries)
 }
 
 // checkKeys checks the keys that no row lock of this transaction guards. It uses up seen.
@@ -113,21 +119,23 @@ func checkKeys(batch *pgx.Batch, seen *readSet, writes []store.Write) {
 	for i := range writes {
 		key := writes[i].Key
 		held.onKey(key, true)
-		if writes[i].Value == nil && seen.stamps[key] == absent {
+		if writes[i].Value == nil && seen.rows[key] == absent {
 			seen.addKey(key, absent) // There may have been no row to delete, and so to lock.
 		} else {
-			delete(seen.stamps, key)
+			delete(seen.rows, key)
 		}
 	}
 	var keys [][]byte
 	var stamps []int64
-	for key, stamp := range seen.stamps {
+	var places []pgtype.TID
+	for key, row := range seen.rows {
 		held.onKey(key, false)
-		keys, stamps = append(keys, []byte(within(key.Kind, key.Name))), append(stamps, stamp)
+		keys = append(keys, []byte(within(key.Kind, key.Name)))
+		stamps, places = append(stamps, row.stamp), append(places, row.place)
 	}
 	held.take(batch)
 	if len(keys) > 0 {
-		batch.Queue(checkSQL, keys, stamps)
+		batch.Queue(checkSQL, keys, stamps, places)
 	}
 }
 

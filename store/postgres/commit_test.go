@@ -76,6 +76,28 @@ func TestACommitFailsOnlyIfWhatItReadHasChanged(t *testing.T) {
 	}
 }
 
+// Rewriting the table puts c, which has the same stamp, in the place where b was read.
+func TestARowThatHasMovedIsNotTakenForAnother(t *testing.T) {
+	for _, written := range []string{"b", "z"} {
+		url := postgrestest.Schema(t)
+		s := open(t, postgres.Options{URL: url})
+		must(t, put(t.Context(), s, record("a", "old"), record("b", "old"), record("c", "old")))
+		must(t, update(t.Context(), s, deleting("a")))
+		var rewrite func() error
+		err := update(t.Context(), s, reading("b"), writing(written), func(*store.Tx) {
+			rewrite = storetest.Go(t, func() error {
+				postgrestest.Exec(t, url, "VACUUM FULL scorerank_records")
+				return nil
+			})
+			awaitWaiters(t, 1)
+		})
+		must(t, rewrite())
+		if value, _ := get(t.Context(), s, "c"); !errors.Is(err, store.ErrConflict) || string(value) != "old" {
+			t.Errorf("writing %s gave %v, and left %q in c", written, err, value)
+		}
+	}
+}
+
 // A trigger holds the first transaction after all its checks, just before it
 // commits. The second reads what the first is writing, and must wait and then fail.
 func TestACheckWaitsForACommitInFlight(t *testing.T) {

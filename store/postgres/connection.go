@@ -49,6 +49,7 @@ func parseURL(url string) (*pgxpool.Config, error) {
 	}
 	conn := config.ConnConfig
 	conn.ConnectTimeout = cmp.Or(conn.ConnectTimeout, connectTimeout)
+	conn.DefaultQueryExecMode = pgx.QueryExecModeCacheStatement // Rows are read in their binary form.
 	conn.RuntimeParams["application_name"] = cmp.Or(conn.RuntimeParams["application_name"], "scorerank")
 	// A standby would serve old ranks, and refuse writes.
 	conn.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite

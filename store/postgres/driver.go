@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	bucketSize     = 256
+	bucketSize     = 128
 	defaultTimeout = 10 * time.Second
 )
 
@@ -59,7 +59,7 @@ func Open(ctx context.Context, options Options) (*Driver, error) {
 	return d, nil
 }
 
-// BucketSize returns 256.
+// BucketSize returns 128.
 func (d *Driver) BucketSize() int { return bucketSize }
 
 // View reads one snapshot, which it takes at its first read.
@@ -80,7 +80,7 @@ func (d *Driver) Update(ctx context.Context, decide func(store.Reader) ([]store.
 	losses := lossesOf(store.AttemptsOf(ctx))
 	s := &session{ctx: ctx, driver: d, pool: d.updates, alone: losses.starving()}
 	defer s.end()
-	seen := &readSet{}
+	seen := &readSet{rows: map[store.Key]version{}}
 	writes, err := decide(&reader{session: s, seen: seen})
 	if err != nil {
 		return err

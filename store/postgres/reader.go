@@ -2,7 +2,6 @@ package postgres
 
 import (
 	"bytes"
-	"encoding/binary"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -11,7 +10,7 @@ import (
 )
 
 const (
-	getSQL    = `SELECT key, value, stamp FROM scorerank_records WHERE key = ANY($1)`
+	getSQL    = `SELECT key, value, stamp, ctid FROM scorerank_records WHERE key = ANY($1)`
 	inOrders  = ` FROM scorerank_records WHERE ord >= $1 AND ord < $2`
 	inNames   = ` FROM scorerank_records WHERE key >= $1 AND key < $2 ORDER BY key`
 	countSQL  = `SELECT count(*)` + inOrders
@@ -62,8 +61,8 @@ func (r *reader) fetchRange(sql string, kind store.Kind, within store.Range, arg
 
 func (r *reader) Get(keys []store.Key) ([][]byte, error) {
 	type row struct {
-		value []byte
-		stamp int64
+		value   []byte
+		version version
 	}
 	wanted := make([][]byte, len(keys))
 	for i, key := range keys {
@@ -72,7 +71,7 @@ func (r *reader) Get(keys []store.Key) ([][]byte, error) {
 	found := make(map[string]row, len(keys))
 	err := r.fetch(getSQL, []any{wanted}, func(rows pgx.Rows) error {
 		raw := rows.RawValues()
-		found[string(raw[0])] = row{bytes.Clone(raw[1]), int64(binary.BigEndian.Uint64(raw[2]))}
+		found[string(raw[0])] = row{bytes.Clone(raw[1]), versionOf(raw[2], raw[3])}
 		return nil
 	})
 	if err != nil {
@@ -82,7 +81,7 @@ func (r *reader) Get(keys []store.Key) ([][]byte, error) {
 	for i, key := range keys {
 		stored := found[string(wanted[i])]
 		if values[i] = stored.value; r.seen != nil {
-			r.seen.addKey(key, stored.stamp)
+			r.seen.addKey(key, stored.version)
 		}
 	}
 	return values, nil

@@ -6,18 +6,26 @@ import (
 	"fmt"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/scorerank/scorerank/store"
 )
 
-// absent is the stamp of a record that is not there.
-const absent int64 = 0
+// version is one state of a row. With its place in the table, a commit finds the
+// row without the index. If the row has only moved, that is a needless conflict.
+type version struct {
+	stamp int64
+	place pgtype.TID
+}
+
+// absent is the version of a record that is not there.
+var absent version
 
 var errRangeChanged = fmt.Errorf("%w: a range changed after it was read", store.ErrConflict)
 
 // readSet is what an Update has read, which must still stand at its commit.
 type readSet struct {
-	stamps map[store.Key]int64
+	rows   map[store.Key]version
 	ranges []*rangeRead
 }
 
@@ -26,6 +34,12 @@ type rangeRead struct {
 	sql    string
 	args   []any
 	result digest
+}
+
+// versionOf decodes the binary forms of a bigint and a tid.
+func versionOf(stamp, place []byte) version {
+	big := binary.BigEndian
+	return version{int64(big.Uint64(stamp)), pgtype.TID{BlockNumber: big.Uint32(place), OffsetNumber: big.Uint16(place[4:]), Valid: true}}
 }
 
 // digest sums up the rows of a result.
@@ -39,12 +53,7 @@ func (d *digest) add(row pgx.Rows) {
 	*d = sha256.Sum256(input)
 }
 
-func (s *readSet) addKey(key store.Key, stamp int64) {
-	if s.stamps == nil {
-		s.stamps = map[store.Key]int64{}
-	}
-	s.stamps[key] = stamp
-}
+func (s *readSet) addKey(key store.Key, v version) { s.rows[key] = v }
 
 func (s *readSet) addRange(kind store.Kind, sql string, args []any) *rangeRead {
 	read := &rangeRead{kind: kind, sql: sql, args: args}
