@@ -220,8 +220,22 @@ linters:
             - github.com/scorerank/scorerank/leaderboard/internal/rules
             - github.com/scorerank/scorerank/leaderboard/internal/schedule
             - github.com/scorerank/scorerank/leaderboard/internal/tables
+            - github.com/scorerank/scorerank/leaderboard/internal/leagues
+            - github.com/scorerank/scorerank/leaderboard/internal/teams
           deny:
             - &rooms {pkg: github.com/scorerank/scorerank/leaderboard, desc: "a room imports only the rooms below it"}
+        derived:
+          list-mode: lax
+          files: ["${base-path}/leaderboard/internal/{leagues,teams}/**", "!$test"]
+          allow:
+            - github.com/scorerank/scorerank/leaderboard/internal/catalog
+            - github.com/scorerank/scorerank/leaderboard/internal/int128
+            - github.com/scorerank/scorerank/leaderboard/internal/record
+            - github.com/scorerank/scorerank/leaderboard/internal/rules
+            - github.com/scorerank/scorerank/leaderboard/internal/schedule
+            - github.com/scorerank/scorerank/leaderboard/internal/tables
+          deny:
+            - *rooms
         tables:
           list-mode: lax
           files: ["${base-path}/leaderboard/internal/tables/**", "!$test"]

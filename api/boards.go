@@ -41,6 +41,10 @@ type BoardConfig struct {
 	ScoreType string       `json:"score_type,omitempty" enum:"decimal,scientific" doc:"scientific has 18 significant digits, and exponents to ±999,999."`
 	Display   string       `json:"display,omitempty" enum:"number,duration" doc:"duration shows seconds to people as 1:21.072."`
 	Access    *BoardAccess `json:"access,omitempty" doc:"Opens the board to players or to anyone. Without it the board needs a key, unless the server has --public-read."`
+
+	League  *League          `json:"league,omitempty" doc:"Seats players in small groups, with promotion and relegation."`
+	Teams   map[string]Teams `json:"teams,omitempty" doc:"The segments whose values are ranked as teams."`
+	Follows []string         `json:"follows,omitempty" doc:"The segments in which a player's whole entry goes with their newest value."`
 }
 
 // Season is a named period. Its start and end are RFC 3339 times, or dates, which
@@ -75,6 +79,8 @@ type Table struct {
 	Period string `json:"period,omitempty"`
 	// Segment is such as "country:USA". If empty, the table holds everyone.
 	Segment string `json:"segment,omitempty"`
+	// Teams, in place of Segment, is such as "clan". The table then ranks that segment's values.
+	Teams string `json:"teams,omitempty"`
 }
 
 // EntriesQuery asks for a page. At most one of Cursor, Offset, Around and
@@ -101,6 +107,7 @@ type Entry struct {
 	Metadata  json.RawMessage  `json:"metadata,omitempty"`
 	Tier      string           `json:"tier,omitempty"`
 	Erased    bool             `json:"erased,omitzero" required:"false" doc:"The player was erased. Their place in a final table stays, without their id, name or metadata."`
+	Members   int64            `json:"members,omitzero" required:"false" doc:"In a teams' table, the team's size. Its player is the segment's value, and its time means nothing."`
 }
 
 // EntryPage is a part of a table, exact for one moment.
@@ -137,6 +144,7 @@ type Rank struct {
 	Tiebreaks    *events.Tiebreaks `json:"tiebreaks,omitempty"`
 	Tier         string            `json:"tier,omitempty"`
 	AttemptsLeft *int              `json:"attempts_left,omitempty" doc:"The attempts that the player has left in the period, if the board limits them."`
+	Members      int64             `json:"members,omitzero" required:"false" doc:"In a teams' table, the team's size."`
 }
 
 // The states of a period.
@@ -162,9 +170,10 @@ type PeriodList struct {
 	Next    string   `json:"next,omitempty"`
 }
 
-// SegmentList holds the segments that have had events, such as "country:USA".
+// SegmentList is a page of the segments that have had events, such as "country:USA".
 type SegmentList struct {
 	Segments []string `json:"segments"`
+	Next     string   `json:"next,omitempty"`
 }
 
 // Distribution shows how a table's scores are spread.

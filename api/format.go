@@ -1,6 +1,10 @@
 package api
 
-import "cmp"
+import (
+	"cmp"
+	"maps"
+	"slices"
+)
 
 // Format says how a board's scores are written for people. Whoever may read its
 // tables may read this too, unlike its config.
@@ -9,6 +13,8 @@ type Format struct {
 	Display   string     `json:"display,omitempty" enum:"duration,scientific" doc:"Show a score as 1:21.072, or as 1.5e300."`
 	Tiebreaks []Tiebreak `json:"tiebreaks,omitempty" doc:"The named tiebreaks, in the order in which they are compared."`
 	Tiers     []string   `json:"tiers,omitempty" doc:"The names of the tiers, in the order of the config."`
+	Teams     []string   `json:"teams,omitempty" doc:"The segments whose values are ranked as teams."`
+	Divisions []string   `json:"divisions,omitempty" doc:"The divisions of a league, from the lowest."`
 }
 
 // Format returns the part of a config that says how to show its tables.
@@ -16,6 +22,9 @@ func (c BoardConfig) Format() Format {
 	format := Format{Decimals: c.Decimals, Display: cmp.Or(c.Display, c.ScoreType), Tiebreaks: c.Tiebreaks}
 	for _, tier := range c.Tiers {
 		format.Tiers = append(format.Tiers, tier.Name)
+	}
+	if format.Teams = slices.Sorted(maps.Keys(c.Teams)); c.League != nil {
+		format.Divisions = c.League.Divisions
 	}
 	return format
 }

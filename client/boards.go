@@ -14,7 +14,7 @@ func boardPath(board, resource string) string {
 }
 
 func getTable(table api.Table, resource string, pairs ...string) request {
-	return get(boardPath(table.Board, resource), params(append(pairs, "period", table.Period, "segment", table.Segment)...))
+	return get(boardPath(table.Board, resource), params(append(pairs, "period", table.Period, "segment", table.Segment, "teams", table.Teams)...))
 }
 
 // PutBoard creates or changes a board or a template, and returns its config with
@@ -104,6 +104,20 @@ func (c *Client) Periods(ctx context.Context, board string) iter.Seq2[api.Period
 
 // Segments returns a board's segments that have had events, such as "country:USA".
 func (c *Client) Segments(ctx context.Context, board string) ([]string, error) {
-	list, err := call[api.SegmentList](ctx, c, get(boardPath(board, "segments"), nil))
-	return list.Segments, err
+	segments := []string{}
+	for segment, err := range c.SegmentsUnder(ctx, board, "") {
+		if err != nil {
+			return nil, err
+		}
+		segments = append(segments, segment)
+	}
+	return segments, nil
+}
+
+// SegmentsUnder yields the segments that begin with a prefix, such as "clan:".
+func (c *Client) SegmentsUnder(ctx context.Context, board, prefix string) iter.Seq2[string, error] {
+	return follow("", func(cursor string) ([]string, string, error) {
+		page, err := call[api.SegmentList](ctx, c, get(boardPath(board, "segments"), params("prefix", prefix, "cursor", cursor)))
+		return page.Segments, page.Next, err
+	})
 }

@@ -33,6 +33,12 @@ type periodsInput struct {
 	Limit  int    `query:"limit" minimum:"1" maximum:"1000"`
 }
 
+type segmentsInput struct {
+	Board  string `path:"board"`
+	Prefix string `query:"prefix" doc:"Only the segments that begin with this." example:"clan:"`
+	Cursor string `query:"cursor"`
+}
+
 func (s *Server) addBoards() {
 	const tag, config = "Boards", "/v1/boards/{board}/config"
 	boards := s.pipeline.Boards
@@ -97,7 +103,7 @@ func (s *Server) addBoards() {
 	handle(s, route{
 		method: http.MethodGet, path: "/v1/boards/{board}/segments", id: "listSegments", tag: tag, needs: read, cached: true,
 		summary: "List a board's segments",
-	}, func(c *call, in *boardInput) (api.SegmentList, error) {
-		return boards.Segments(c.ctx(), in.Board)
+	}, func(c *call, in *segmentsInput) (api.SegmentList, error) {
+		return boards.SegmentsUnder(c.ctx(), in.Board, in.Prefix, in.Cursor)
 	})
 }

@@ -23,6 +23,8 @@ type rule struct {
 	reads bool
 	// self opens it to the token of "ada". With reads or writes, the board must be open to players too.
 	self, writes bool
+	// private is self, except on a board that anyone may read.
+	private bool
 	// query and body are sent, with BOARD replaced.
 	query, body string
 }
@@ -50,6 +52,8 @@ var rules = map[string]rule{
 	"DELETE /v1/boards/{board}/config":    adminOnly,
 	"GET /v1/boards/{board}/entries":      table,
 	"GET /v1/boards/{board}/rank":         {keys: "read", reads: true, query: "score=1"},
+	"GET /v1/boards/{board}/group":        {keys: "read", reads: true, private: true, query: "player=ada"},
+	"GET /v1/boards/{board}/divisions":    table,
 	"GET /v1/boards/{board}/periods":      table,
 	"GET /v1/boards/{board}/format":       table,
 	"POST /v1/entries":                    {keys: "read", reads: true, body: `{"players":["ada"],"tables":[{"board":"BOARD"}]}`},
@@ -116,6 +120,9 @@ type guarded struct{ name, read, write string }
 func (r rule) want(caller string, board guarded, publicRead bool) int {
 	isPlayer := caller == "ada" || caller == "bob"
 	readable := board.read == "public" || board.read == "player" && isPlayer || board.read == "" && publicRead
+	if r.private && board.read == "player" {
+		r.self = true
+	}
 	switch {
 	case r.anyone, strings.HasSuffix(caller, "admin"), r.keys != "" && (caller == r.keys || caller == "game"):
 		return 0

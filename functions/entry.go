@@ -104,6 +104,9 @@ func appendEntry(text []byte, entry *api.Entry) ([]byte, error) {
 	if entry.Erased {
 		text = append(text, `,"erased":true`...)
 	}
+	if entry.Members != 0 {
+		text = strconv.AppendInt(append(text, `,"members":`...), entry.Members, 10)
+	}
 	return append(text, '}'), nil
 }
 

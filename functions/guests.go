@@ -16,6 +16,8 @@ import (
 // accessLife is how long a change of a board's access through another instance may go unnoticed.
 const accessLife = time.Second
 
+var errAnotherPlayer = newProblem(http.StatusForbidden, "a token may ask only about its own player: player must be the token's sub")
+
 // opening says on what terms a route admits a caller who lacks its key. All that are set must hold.
 type opening uint8
 
@@ -26,6 +28,8 @@ const (
 	forPlayers
 	// aboutSelf needs the token of the player whom the query's player names.
 	aboutSelf
+	// aboutSelfUnlessPublic is aboutSelf, except on a board that anyone may read. It goes with onOpenBoard.
+	aboutSelfUnlessPublic
 	// byHandler leaves boards to the handler, which must ask mayRead of each.
 	byHandler
 )
@@ -45,6 +49,8 @@ func (o opening) description() string {
 		return ""
 	case o&aboutSelf != 0:
 		return " A player's token may ask about its own player, on boards that are open to players."
+	case o&aboutSelfUnlessPublic != 0:
+		return " A player's token may ask about its own player, on boards that are open to players. On a public board, anyone may ask."
 	case o&forPlayers != 0:
 		return " A player's token will do on boards that are open to players."
 	}
@@ -57,13 +63,16 @@ func (c *call) admitGuest() error {
 	case terms == 0, terms.needsToken() && c.player == nil:
 		return c.refusal()
 	case terms&aboutSelf != 0 && c.r.URL.Query().Get("player") != c.player.ID:
-		return newProblem(http.StatusForbidden, "a token may ask only about its own player: player must be the token's sub")
+		return errAnotherPlayer
 	case terms&onOpenBoard != 0:
 		board, err := c.readableBoard(c.r.PathValue("board"))
 		if err != nil {
 			return err
 		}
 		c.board, c.public = board, !terms.needsToken() && c.server.gate.opensTo(board, false)
+		if terms&aboutSelfUnlessPublic != 0 && !c.public && c.r.URL.Query().Get("player") != c.player.ID {
+			return errAnotherPlayer
+		}
 	}
 	return nil
 }

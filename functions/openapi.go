@@ -33,6 +33,7 @@ var sharedParameters = map[string]struct{ description, example string }{
 	"player":     {"The player's id: any text.", "p1"},
 	"period":     {"An id such as 2026-W52, a kind such as weekly for the current one, or weekly/previous. By default, the board's first.", "all"},
 	"segment":    {"An attribute and its value. By default, everyone.", "country:USA"},
+	"teams":      {"In place of segment: a segment whose values are ranked as teams. A player is then such a value.", "clan"},
 	"cursor":     {description: "The next or prev of an earlier answer to the same query."},
 	"limit":      {description: "The most results to return."},
 }

@@ -61,7 +61,7 @@ func (rt *route) parameterNames() string {
 
 // table returns the table that the path and the query name.
 func (c *call) table() api.Table {
-	return api.Table{Board: c.r.PathValue("board"), Period: c.query.Get("period"), Segment: c.query.Get("segment")}
+	return api.Table{Board: c.r.PathValue("board"), Period: c.query.Get("period"), Segment: c.query.Get("segment"), Teams: c.query.Get("teams")}
 }
 
 // whole returns a parameter that is a whole number, or 0 if it is absent.

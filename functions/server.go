@@ -115,6 +115,7 @@ func New(p *pipeline.Pipeline, options Options) *Server {
 		s.addWatch()
 		s.addPlayers()
 		s.addTournaments()
+		s.addLeagues()
 		s.addCollections()
 		s.addLetters()
 		s.addStoreOperations()

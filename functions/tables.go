@@ -18,12 +18,14 @@ type tableInput struct {
 	Board   string `path:"board"`
 	Period  string `query:"period"`
 	Segment string `query:"segment"`
+	Teams   string `query:"teams"`
 }
 
 type entriesInput struct {
 	Board   string   `path:"board"`
 	Period  string   `query:"period"`
 	Segment string   `query:"segment"`
+	Teams   string   `query:"teams"`
 	Limit   int      `query:"limit" minimum:"1" maximum:"1000"`
 	Cursor  string   `query:"cursor"`
 	Offset  int64    `query:"offset" minimum:"0" doc:"The position to start at, from 0."`
@@ -35,6 +37,7 @@ type rankInput struct {
 	Board     string `path:"board"`
 	Period    string `query:"period"`
 	Segment   string `query:"segment"`
+	Teams     string `query:"teams"`
 	Player    string `query:"player"`
 	Score     string `query:"score" doc:"In place of player: a score, to learn where it would stand."`
 	Tiebreak  string `query:"tiebreak" doc:"With score: its tiebreak."`

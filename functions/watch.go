@@ -37,6 +37,7 @@ type watchInput struct {
 	Board     string `path:"board"`
 	Period    string `query:"period"`
 	Segment   string `query:"segment"`
+	Teams     string `query:"teams"`
 	Limit     int    `query:"limit" minimum:"1" maximum:"1000"`
 	Heartbeat int    `query:"heartbeat" minimum:"1" maximum:"60" doc:"Send an event named heartbeat every so many seconds, for as long as the last page is known to be current."`
 }

@@ -92,7 +92,12 @@ func (s *Service) Periods(ctx context.Context, board, cursor string, limit int) 
 	return read.Periods(ctx, s.tables, board, cursor, limit)
 }
 
-// Segments lists the segments of a board that have had events.
+// Segments returns the first page of the segments of a board that have had events.
 func (s *Service) Segments(ctx context.Context, board string) (api.SegmentList, error) {
-	return read.Segments(ctx, s.tables, board)
+	return s.SegmentsUnder(ctx, board, "", "")
+}
+
+// SegmentsUnder returns a page of the segments that begin with a prefix, such as "clan:".
+func (s *Service) SegmentsUnder(ctx context.Context, board, prefix, cursor string) (api.SegmentList, error) {
+	return read.Segments(ctx, s.tables, board, prefix, cursor)
 }

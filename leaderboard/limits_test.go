@@ -13,21 +13,30 @@ import (
 )
 
 func TestValuesOfASegmentAreLimited(t *testing.T) {
-	eachWorld(t, api.BoardConfig{Segments: []string{"league", "country"}}, func(t *testing.T, w *world) {
+	eachWorld(t, api.BoardConfig{Operator: "sum", Segments: []string{"league", "country"}}, func(t *testing.T, w *world) {
+		const limit = 20
+		w.LimitSegments(limit)
 		from := func(country, league string) events.Delivery {
 			return w.event(events.Score{Player: "A", Score: "1", Attributes: map[string]string{"country": country, "league": league}})
 		}
 		var batch []events.Delivery
-		for i := range leaderboard.MaxSegmentValues + 1 {
-			batch = append(batch, from(fmt.Sprint("c", i), ""))
+		for i := range limit + 1 {
+			batch = append(batch, from(fmt.Sprint("c", 10+i), ""))
 		}
-		w.send(batch[:leaderboard.MaxSegmentValues-1]...)
-		equal(t, "either side of the limit", w.send(batch[leaderboard.MaxSegmentValues-1:]...), "applied rejected")
-		w.expectRejected(from("another", "gold"), `"country"`)
-		equal(t, "a known value, and another segment", w.send(from("c7", "silver")), "applied")
+		w.send(batch[:limit-1]...)
+		equal(t, "either side of the limit", w.send(batch[limit-1:]...), "applied applied")
+		another := from("another", "gold")
+		equal(t, "a value too many, and a known one", w.send(another, from("c17", "silver")), "applied applied")
+		w.expect(arena, "1 A 23")
+		for segment, want := range map[string]string{"country:c29": "1 A 1", "country:c30": "", "country:another": "", "league:gold": "1 A 1", "country:c17": "1 A 2"} {
+			w.expect(api.Table{Board: "arena", Segment: segment}, want)
+		}
 		list, err := w.Segments(ctx, "arena")
 		must(t, err)
-		equal(t, "the last segments", list.Segments[leaderboard.MaxSegmentValues-1:], []string{"country:c999", "league:silver"})
+		equal(t, "the last segments", list.Segments[limit-1:], []string{"country:c29", "league:gold", "league:silver"})
+		w.finish(w.Void(ctx, voidOf(another)))
+		w.expect(api.Table{Board: "arena", Segment: "country:another"}, "")
+		w.expectSound()
 	})
 }
 

@@ -9,9 +9,11 @@ import (
 	"github.com/scorerank/scorerank/events"
 	"github.com/scorerank/scorerank/leaderboard/internal/buckets"
 	"github.com/scorerank/scorerank/leaderboard/internal/catalog"
+	"github.com/scorerank/scorerank/leaderboard/internal/leagues"
 	"github.com/scorerank/scorerank/leaderboard/internal/moderate"
 	"github.com/scorerank/scorerank/leaderboard/internal/record"
 	"github.com/scorerank/scorerank/leaderboard/internal/tables"
+	"github.com/scorerank/scorerank/leaderboard/internal/teams"
 	"github.com/scorerank/scorerank/leaderboard/internal/upkeep"
 	"github.com/scorerank/scorerank/leaderboard/internal/write"
 	"github.com/scorerank/scorerank/store"
@@ -42,6 +44,7 @@ type Options struct {
 type Service struct {
 	tables    *tables.Tables
 	moderator *moderate.Moderator
+	teams     *teams.Folder
 	announce  upkeep.Announce
 }
 
@@ -57,10 +60,12 @@ func New(s *store.Store, options Options) *Service {
 		options.TokensCurrent = func(context.Context) (bool, error) { return true, nil }
 	}
 	ts := &tables.Tables{
-		Catalog: catalog.New(s, options.Now), Buckets: buckets.NewIndex(s),
+		Catalog: catalog.New(s, options.Now), Buckets: buckets.NewIndex(s), Segments: tables.NewSegments(s),
 		NameTokens: options.NameTokens, TokensCurrent: options.TokensCurrent,
 	}
-	return &Service{tables: ts, moderator: &moderate.Moderator{Tables: ts, Forget: options.Forget}, announce: options.Announce}
+	folder := teams.NewFolder(ts)
+	ts.Observers = []tables.Observe{folder.Observe, leagues.Observe}
+	return &Service{tables: ts, teams: folder, moderator: &moderate.Moderator{Tables: ts, Forget: options.Forget}, announce: options.Announce}
 }
 
 // Apply makes one attempt at a transaction that applies valid score events to a
@@ -74,13 +79,15 @@ func (s *Service) Apply(ctx context.Context, board string, lane int, deliveries 
 }
 
 // Maintain does one bounded round of the background work that is due:
-// moderation, sealing, rebalancing, purging and expiry. It says whether more is
+// moderation, teams, seats, sealing, rebalancing, purging and expiry. It says whether more is
 // due. Any number of instances may call it at once.
 func (s *Service) Maintain(ctx context.Context) (more bool, err error) {
 	now := s.tables.Now()
 	moderating, moderationErr := record.Cleanups.Run(ctx, s.tables.Store, now, s.moderator.Step)
+	folding, teamsErr := s.teams.Round(ctx, now)
+	seating, leaguesErr := leagues.Round(ctx, s.tables.Catalog, now)
 	more, err = upkeep.Round(ctx, s.tables, s.announce, now)
-	return moderating || more, errors.Join(moderationErr, err)
+	return moderating || folding || seating || more, errors.Join(moderationErr, teamsErr, leaguesErr, err)
 }
 
 // Pending returns the number of background tasks that are due.

@@ -43,6 +43,7 @@ type tableFlags struct {
 	Board   string `required:"" placeholder:"BOARD" help:"The board."`
 	Period  string `placeholder:"PERIOD" help:"A period, such as 2026-W52, weekly or weekly/previous. By default, the board's first."`
 	Segment string `placeholder:"NAME:VALUE" help:"A segment, such as country:USA. By default, everyone."`
+	Teams   string `placeholder:"NAME" help:"In place of --segment: the table of a segment's teams, such as clan."`
 }
 
 func (t tableFlags) table() api.Table { return api.Table(t) }

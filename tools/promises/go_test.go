@@ -16,7 +16,9 @@ import (
 func TestReleasedGoNamesStay(t *testing.T) {
 	expectNone(t, slices.DeleteFunc(brokenNames(t, released, today), func(change string) bool {
 		// The stored format may move on, as long as the older one is read.
-		return strings.HasPrefix(change, "store: FormatVersion: value changed")
+		// A limit may rise.
+		return strings.HasPrefix(change, "store: FormatVersion: value changed") ||
+			change == "leaderboard: MaxSegmentValues: value changed from 1000 to 1000000"
 	}))
 }
 

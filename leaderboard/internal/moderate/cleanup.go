@@ -17,6 +17,7 @@ const entriesPerStep = 32
 
 // The phases of an action, as they are stored. A ban or a removal has only the
 // first, an erasure all up to cleanDone, and a void only findLeaders.
+// Any of them ends with foldTeams if it has changed a board with teams.
 const (
 	cleanEntries = iota
 	cleanReceipts
@@ -24,6 +25,7 @@ const (
 	cleanElsewhere
 	cleanDone
 	findLeaders
+	foldTeams
 )
 
 // act is one transaction of an action.
@@ -45,6 +47,8 @@ func (a *act) step() (err error) {
 	switch a.Phase {
 	case findLeaders:
 		return a.resumeVoid()
+	case foldTeams:
+		return a.foldTeams()
 	case cleanEntries:
 		after, err = a.settleEntries()
 	case cleanReceipts:
@@ -117,6 +121,7 @@ func (a *act) settleEntries() (after string, err error) {
 func (a *act) newEditor(b *rules.Board) *tables.Editor {
 	ed := a.tables.NewEditor(a.tx, b, b.Lane(a.player.ID))
 	ed.Cause = a.action.Action
+	a.noteTeams(b)
 	return ed
 }
 

@@ -131,7 +131,7 @@ func (m *Moderator) carryOut(ctx context.Context, action api.Action, begin func(
 		if after := record.Player(h, &a.player, m.Tables.NameTokens); string(after.Value) != string(before.Value) {
 			tx.Put(after)
 		}
-		if !a.action.Done {
+		if a.awaitTeams(); !a.action.Done {
 			if err := record.Cleanups.Put(tx, tasks.Task[record.Cleanup]{Name: action.ID, Due: action.Time, State: a.Cleanup}); err != nil {
 				return err
 			}
@@ -170,6 +170,7 @@ func (m *Moderator) Step(tx *store.Tx, task *tasks.Task[record.Cleanup]) error {
 	if err := a.step(); err != nil {
 		return fmt.Errorf("going on with %s %s: %w", a.action.Action, a.action.ID, err)
 	}
+	a.awaitTeams()
 	if task.State, task.Done = a.Cleanup, a.action.Done; a.Phase == cleanDone {
 		task.Due = task.Due.Add(rules.InFlight)
 	}

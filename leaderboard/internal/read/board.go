@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/scorerank/scorerank/api"
+	"github.com/scorerank/scorerank/events"
 	"github.com/scorerank/scorerank/leaderboard/internal/record"
 	"github.com/scorerank/scorerank/leaderboard/internal/rules"
 	"github.com/scorerank/scorerank/leaderboard/internal/schedule"
@@ -69,18 +70,30 @@ func lastPeriods(snapshot *store.Snapshot, b *rules.Board, before string, limit 
 	return periods, err
 }
 
-// Segments lists the segments of a board that have had events.
-func Segments(ctx context.Context, ts *tables.Tables, board string) (api.SegmentList, error) {
+// segmentsPerPage keeps the list of most boards on one page.
+const segmentsPerPage = 8000
+
+// Segments returns a page of those segments of a board that have had events and begin with a prefix.
+func Segments(ctx context.Context, ts *tables.Tables, board, prefix, cursor string) (api.SegmentList, error) {
 	return record.View(ctx, ts.Store, func(snapshot *store.Snapshot) (api.SegmentList, error) {
 		list := api.SegmentList{Segments: []string{}}
 		b, err := ts.Ranked(snapshot, board)
-		if err != nil || len(b.Spec.Segments) == 0 {
+		if err != nil || len(b.Spec.Segments) == 0 || len(prefix) > 2*events.MaxAttribute+1 {
 			return list, err
 		}
-		prefix := record.BoardPrefix(b.Incarnation)
-		orders, err := snapshot.Orders(record.KindSegment, store.Prefix(prefix), rules.MaxSegments*rules.MaxSegmentValues)
+		start := record.BoardPrefix(b.Incarnation)
+		query := "segments " + start + prefix
+		after, err := ts.Cursors.Open(query, cursor)
+		if err != nil {
+			return list, err
+		}
+		orders, err := snapshot.Orders(record.KindSegment, store.Prefix(start+prefix).After(after), segmentsPerPage+1)
+		if len(orders) > segmentsPerPage {
+			orders = orders[:segmentsPerPage]
+			list.Next = ts.Cursors.Seal(query, orders[segmentsPerPage-1])
+		}
 		for _, order := range orders {
-			list.Segments = append(list.Segments, order[len(prefix):])
+			list.Segments = append(list.Segments, order[len(start):])
 		}
 		return list, err
 	})

@@ -78,9 +78,9 @@ func openChecked(ts *tables.Tables, snapshot *store.Snapshot, name api.Table, ch
 }
 
 // chooseAll refuses an answer that is too large before any rank is worked out.
-func chooseAll(snapshot *store.Snapshot, all []friendsPage, players []record.PlayerHash, limit int) error {
+func chooseAll(snapshot *store.Snapshot, all []friendsPage, players friends, limit int) error {
 	size := 0
-	for some := range slices.Chunk(all, lookedUpAtOnce/len(players)) {
+	for some := range slices.Chunk(all, lookedUpAtOnce/len(players.players)) {
 		if err := snapshot.Each(len(some), func(i int, _ *store.Snapshot) error { return some[i].choose(players, limit) }); err != nil {
 			return err
 		}
@@ -96,15 +96,21 @@ func chooseAll(snapshot *store.Snapshot, all []friendsPage, players []record.Pla
 }
 
 // findFriends returns each player once.
-func findFriends(ts *tables.Tables, ids []string) (players []record.PlayerHash, err error) {
-	players = make([]record.PlayerHash, len(ids))
+// friends is the ids in a request, and their distinct hashes as players.
+type friends struct {
+	ids     []string
+	players []record.PlayerHash
+}
+
+func findFriends(ts *tables.Tables, ids []string) (_ friends, err error) {
+	players := make([]record.PlayerHash, len(ids))
 	for i, id := range ids {
 		if players[i], err = record.FindPlayer(ts.Store, id); err != nil {
-			return nil, err
+			return friends{}, err
 		}
 	}
 	slices.Sort(players)
-	return slices.Compact(players), nil
+	return friends{ids, slices.Compact(players)}, nil
 }
 
 func (t *table) friends(ids []string, limit int) (api.EntryPage, error) {
@@ -126,9 +132,9 @@ type friendsPage struct {
 	size int
 }
 
-func (p *friendsPage) choose(players []record.PlayerHash, limit int) error {
+func (p *friendsPage) choose(asked friends, limit int) error {
 	p.stated = true
-	found, err := p.load(players...)
+	found, err := p.load(p.among(asked)...)
 	if err != nil {
 		return err
 	}

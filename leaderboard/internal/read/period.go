@@ -24,7 +24,9 @@ func (t *table) getWithPeriod(keys []store.Key) ([][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	t.tiers, err = t.board.TiersOf(&t.progress)
+	if !t.OfTeams() {
+		t.tiers, err = t.board.TiersOf(&t.progress)
+	}
 	return values[:wanted], err
 }
 

@@ -34,7 +34,9 @@ func Rank(ctx context.Context, ts *tables.Tables, query api.RankQuery) (api.Rank
 }
 
 func describePlayer(t *table, found *ranked) (rank api.Rank, err error) {
-	if t.board.Spec.Attempts == 0 {
+	if t.OfTeams() {
+		return describeTeam(t, found)
+	} else if t.board.Spec.Attempts == 0 {
 		return describeRank(t, t.rankedBy(found.order), &found.Standing)
 	}
 	main := rules.Entry{Attempts: found.attempts}
@@ -60,7 +62,7 @@ func Ranks(ctx context.Context, ts *tables.Tables, name api.Table, players []str
 func rankPlayers(t *table, players []string) (map[string]api.Rank, error) {
 	ids := make(map[record.PlayerHash]string, len(players))
 	for _, id := range players {
-		ids[record.HashPlayer(t.tables.Store, id)] = id
+		ids[t.hash(id)] = id
 	}
 	found, err := t.load(slices.Collect(maps.Keys(ids))...)
 	if err != nil {

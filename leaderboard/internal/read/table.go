@@ -46,10 +46,11 @@ func tableOf(ts *tables.Tables, snapshot *store.Snapshot, b *rules.Board, name a
 	if err != nil {
 		return nil, err
 	}
-	if err := b.CheckSegment(name.Segment); err != nil {
+	t, err := b.FindTable(p.ID, name)
+	if err != nil {
 		return nil, err
 	}
-	return &table{Table: record.NewTable(b.Incarnation, rules.Table{Period: p.ID, Segment: name.Segment}), tables: ts, snapshot: snapshot, board: b, period: p}, nil
+	return &table{Table: record.NewTable(b.Incarnation, t), tables: ts, snapshot: snapshot, board: b, period: p}, nil
 }
 
 // placed returns a table that is known to exist.
@@ -114,7 +115,7 @@ func (t *table) load(players ...record.PlayerHash) (found []ranked, err error) {
 
 // loadPlayer is load for one player, who must be ranked.
 func (t *table) loadPlayer(id string) (ranked, error) {
-	h, err := record.FindPlayer(t.tables.Store, id)
+	h, err := t.find(id)
 	if err != nil {
 		return ranked{}, err
 	}
@@ -144,26 +145,31 @@ func (t *table) rankAt(key string) (int64, error) {
 
 // describe joins rows of entries to their players. It leaves out the ranks.
 func (t *table) describe(rows []store.Row) ([]api.Entry, error) {
+	if t.OfTeams() {
+		return t.describeTeams(rows)
+	}
 	players, err := record.GetOwners(t.snapshot, rows, record.EntryOwner)
 	if err != nil {
 		return nil, err
 	}
 	entries := make([]api.Entry, len(rows))
-	for i, row := range rows {
-		e, err := record.DecodeEntry(row.Value)
-		if err != nil {
-			return nil, err
-		}
-		entries[i] = api.Entry{
-			Player: players[i].ID, Name: players[i].Name,
-			Score: t.board.FormatScore(e.Score), Tiebreak: t.board.FormatTiebreak(e.Tiebreak),
-			Tiebreaks: t.board.FormatKeys(e.Keys), Time: time.Unix(0, e.Time).UTC(), Metadata: e.Metadata,
-		}
-		if entry := &entries[i]; players[i].Disowns(&e) {
-			entry.Player, entry.Name, entry.Metadata, entry.Erased = "", "", nil, true
-		}
+	for i := 0; i < len(rows) && err == nil; i++ {
+		entries[i], err = t.describeEntry(rows[i].Value, &players[i])
 	}
-	return entries, nil
+	return entries, err
+}
+
+func (t *table) describeEntry(value []byte, p *rules.Player) (api.Entry, error) {
+	e, err := record.DecodeEntry(value)
+	entry := api.Entry{
+		Player: p.ID, Name: p.Name,
+		Score: t.board.FormatScore(e.Score), Tiebreak: t.board.FormatTiebreak(e.Tiebreak),
+		Tiebreaks: t.board.FormatKeys(e.Keys), Time: time.Unix(0, e.Time).UTC(), Metadata: e.Metadata,
+	}
+	if p.Disowns(&e) {
+		entry.Player, entry.Name, entry.Metadata, entry.Erased = "", "", nil, true
+	}
+	return entry, err
 }
 
 // ranker gives the ranks of consecutive entries, with no count after the first.

@@ -38,6 +38,8 @@ type Cleanup struct {
 	After []byte            `json:"after,omitempty"`
 	// Tables are those in which a void has taken away the leading event.
 	Tables []rules.Table `json:"tables,omitempty"`
+	// Teams are the boards whose teams have yet to show the action.
+	Teams []rules.Incarnation `json:"teams,omitempty"`
 	// Skipped is set once a board has been passed over as unreadable.
 	Skipped bool `json:"skipped,omitempty"`
 }

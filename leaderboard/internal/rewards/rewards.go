@@ -5,6 +5,7 @@ package rewards
 
 import (
 	"github.com/scorerank/scorerank/api"
+	"github.com/scorerank/scorerank/leaderboard/internal/leagues"
 	"github.com/scorerank/scorerank/leaderboard/internal/read"
 	"github.com/scorerank/scorerank/leaderboard/internal/record"
 	"github.com/scorerank/scorerank/leaderboard/internal/rules"
@@ -46,8 +47,12 @@ func openFinal(ts *tables.Tables, snapshot *store.Snapshot, board, period string
 	return c, err
 }
 
-// place returns the place that earns a listed entry of the main table its reward.
+// place returns the place that earns a listed entry of the main table its reward:
+// on a league, the one in its group.
 func (c *contest) place(snapshot *store.Snapshot, h record.PlayerHash, e *rules.Entry) (rules.Place, error) {
+	if c.board.Spec.League != nil {
+		return leagues.PlaceOf(snapshot, c.board, c.main.Period, h)
+	}
 	return read.PlaceOf(c.tables, snapshot, c.board, c.main, h, &e.Standing)
 }
 

@@ -39,7 +39,8 @@ func Winners(ctx context.Context, ts *tables.Tables, board, period, cursor strin
 				list.Winners = append(list.Winners, winner)
 			}
 		}
-		if len(rows) == limit && winners[limit-1].Tier != "" { // No tier follows a place without one.
+		// No tier follows a place without one, except in another group.
+		if len(rows) == limit && (winners[limit-1].Tier != "" || c.board.Spec.League != nil) {
 			list.Next = ts.Cursors.Seal(query, rows[limit-1].Order)
 		}
 		return list, nil

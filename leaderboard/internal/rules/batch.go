@@ -83,7 +83,7 @@ func NewBatch(b *Board, deliveries []events.Delivery) *Batch {
 	n := len(deliveries)
 	bt := &Batch{
 		Board: b, Players: make([]BatchPlayer, 0, n), Receipts: make([]BatchReceipt, 0, n), Entries: make([]BatchEntry, 0, n),
-		Segments: SegmentRegistry{Known: map[string]bool{}, Values: map[string]int64{}},
+		Segments: SegmentRegistry{Known: map[Segment]bool{}, Room: map[string]int64{}},
 		arrivals: make([]arrival, n), results: make([]events.Result, n), folds: make([]int, 0, n),
 		tableIndex: map[Table]int{}, entryIndex: make(map[[2]int]int, n), finder: schedule.Finder{Schedule: &b.Schedule},
 	}
@@ -121,9 +121,7 @@ func NewBatch(b *Board, deliveries []events.Delivery) *Batch {
 // all are. They can then be read together with the receipts.
 func (bt *Batch) foresee(a *arrival) {
 	bt.segments = bt.Board.appendSegments(bt.segments[:0], a.score.Attributes)
-	for _, segment := range bt.segments[1:] {
-		bt.Segments.Known[segment] = false
-	}
+	bt.Segments.name(bt.Board.Config, a.score.Attributes)
 	for _, p := range bt.finder.Holding(time.Unix(0, a.event.Time)) {
 		if bt.Board.takes(p, a.Delivery) {
 			for _, segment := range bt.segments {

@@ -25,7 +25,7 @@ const (
 	MaxTiers            = 32
 	MaxReward           = 4 << 10
 	MaxSegments         = 8
-	MaxSegmentValues    = 1000
+	MaxSegmentValues    = 1_000_000
 	MaxTablesPerEvent   = 64
 	MaxBoardsInTemplate = 10_000
 )
@@ -89,6 +89,7 @@ func Parse(config api.BoardConfig) (*Config, error) {
 	var p configParser
 	r := &Config{Spec: config}
 	p.scoring(r)
+	leaguePeriods(&r.Spec)
 	p.schedule(r)
 	p.segments(r)
 	p.access(r)
@@ -101,6 +102,8 @@ func Parse(config api.BoardConfig) (*Config, error) {
 	p.tiebreaks(r)
 	p.tiers(r)
 	p.final(r)
+	p.league(r)
+	p.teams(r)
 	if c.Attempts < 0 || c.Attempts > MaxAttempts {
 		p.fault("attempts", "%d is not from 1 to %d", c.Attempts, MaxAttempts)
 	}

@@ -33,11 +33,9 @@ func (bt *Batch) receive(a *arrival) events.Result {
 	case a.broken != nil:
 		return events.Reject(a.broken)
 	}
-	bt.segments = b.appendSegments(bt.segments[:0], a.score.Attributes)
-	if err := bt.Segments.register(b, bt.segments); err != nil {
-		return events.Reject(err)
-	}
-	rc.Receipt = Receipt{Era: p.Era, Outcome: events.Late, WhileBanned: p.Banned, Standing: a.event, Attributes: a.score.Attributes}
+	attributes := bt.Segments.register(b.Config, a.score.Attributes)
+	a.event.Homes = b.homesOf(&a.event, attributes)
+	rc.Receipt = Receipt{Era: p.Era, Outcome: events.Late, WhileBanned: p.Banned, Standing: a.event, Attributes: attributes}
 	rc.Extra = a.score.Extra && b.Spec.Attempts > 0
 	rc.Exists, rc.Changed, a.first = true, true, true
 	p.Changed = p.meet(a.score.Player, a.score.Name, rc.Time) || p.Changed

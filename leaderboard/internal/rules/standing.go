@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"math"
+	"slices"
 
 	"github.com/scorerank/scorerank/leaderboard/internal/int128"
 )
@@ -15,6 +16,7 @@ type Standing struct {
 	// Score and Tiebreak are in units: the score × 10^decimals.
 	Score, Tiebreak int128.Int
 	Keys            *Keys
+	Homes           Homes
 	// The other fields are those of the leading event: the one that achieved the score.
 	Time       int64 // Unix nanoseconds
 	Source, ID string
@@ -30,7 +32,7 @@ func (s *Standing) LedBy(event *Standing) bool { return s.ID == event.ID && s.So
 // Equal says whether two standings would be stored alike.
 func (s *Standing) Equal(other *Standing) bool {
 	return s.Score == other.Score && s.Tiebreak == other.Tiebreak && s.Keys.equal(other.Keys) && s.Time == other.Time &&
-		s.LedBy(other) && bytes.Equal(s.Metadata, other.Metadata)
+		s.LedBy(other) && bytes.Equal(s.Metadata, other.Metadata) && slices.Equal(s.Homes, other.Homes)
 }
 
 // CompareRecency orders events totally, so that no result depends on delivery.
@@ -66,7 +68,15 @@ func (c *Scoring) Fold(total, more *Standing) bool {
 
 // Offer makes an event the leading one of a standing if it should be, and says
 // whether it did. It leaves a sum as it is, so an event may be offered twice.
+// The event's homes are taken in even if it does not lead, and a move counts as a change.
 func (c *Scoring) Offer(total, event *Standing) bool {
+	homes, moved := total.Homes.merge(event.Homes)
+	leads := c.lead(total, event)
+	total.Homes = homes
+	return leads || moved
+}
+
+func (c *Scoring) lead(total, event *Standing) bool {
 	if event.Empty() || !total.Empty() && !c.leads(event, total) {
 		return false
 	}
@@ -77,9 +87,14 @@ func (c *Scoring) Offer(total, event *Standing) bool {
 	return true
 }
 
-// Unfold takes one event out of a standing, and says whether it was the leading
-// one. If so, all events that remain must be offered, and then Conclude called.
-func (c *Scoring) Unfold(total, event *Standing) (led bool) {
+// Unfold takes one event out of a standing, and says whether it was the leading one
+// or named a home. If so, all events that remain must be offered, and then Conclude called.
+func (c *Scoring) Unfold(total, event *Standing) (needed bool) {
+	total.Homes, needed = total.Homes.without(event)
+	return c.withdraw(total, event) || needed
+}
+
+func (c *Scoring) withdraw(total, event *Standing) (led bool) {
 	led = total.LedBy(event)
 	if c.operator != operatorSum {
 		if led {

@@ -17,12 +17,14 @@ type Editor struct {
 	// Cause is announced with the revision of a sealed period that changes.
 	Cause string
 
-	index  *buckets.Index
-	tx     *store.Tx
-	board  *rules.Board
-	shard  int
-	edits  []*Edit
-	byName map[rules.Table]*Edit
+	index     *buckets.Index
+	tx        *store.Tx
+	board     *rules.Board
+	shard     int
+	edits     []*Edit
+	byName    map[rules.Table]*Edit
+	byPeriod  map[string]*Edit
+	observers []Observer
 	// known is what the editor has read.
 	known map[store.Key][]byte
 }
@@ -38,9 +40,20 @@ type Edit struct {
 
 // NewEditor starts writing to a board, in the shard of a lane.
 func (ts *Tables) NewEditor(tx *store.Tx, b *rules.Board, lane int) *Editor {
+	ed := ts.NewUnobservedEditor(tx, b, lane)
+	for _, observe := range ts.Observers {
+		if observer := observe(tx, b, ed.shard); observer != nil {
+			ed.observers = append(ed.observers, observer)
+		}
+	}
+	return ed
+}
+
+// NewUnobservedEditor is NewEditor for entries from which nothing is derived.
+func (ts *Tables) NewUnobservedEditor(tx *store.Tx, b *rules.Board, lane int) *Editor {
 	return &Editor{
 		index: ts.Buckets, tx: tx, board: b, shard: max(0, lane) % b.Lanes(),
-		byName: map[rules.Table]*Edit{}, known: map[store.Key][]byte{},
+		byName: map[rules.Table]*Edit{}, byPeriod: map[string]*Edit{}, known: map[store.Key][]byte{},
 	}
 }
 
@@ -49,7 +62,12 @@ func (ed *Editor) Edit(t rules.Table) *Edit {
 	edit := ed.byName[t]
 	if edit == nil {
 		edit = &Edit{Table: record.NewTable(ed.board.Incarnation, t)}
-		edit.period, edit.kept = ed.board.KeptPeriod(t.Period)
+		if sibling := ed.byPeriod[t.Period]; sibling != nil {
+			edit.period, edit.kept = sibling.period, sibling.kept
+		} else {
+			edit.period, edit.kept = ed.board.KeptPeriod(t.Period)
+			ed.byPeriod[t.Period] = edit
+		}
 		ed.byName[t], ed.edits = edit, append(ed.edits, edit)
 	}
 	return edit
@@ -65,8 +83,13 @@ func (ed *Editor) Foresee(snapshot *store.Snapshot) error {
 			keys = append(keys, key)
 		}
 	}
-	_, err := ed.get(snapshot, keys)
-	return err
+	return snapshot.Each(1+len(ed.observers), func(i int, snapshot *store.Snapshot) error {
+		if i > 0 {
+			return ed.observers[i-1].Foresee(snapshot)
+		}
+		_, err := ed.get(snapshot, keys)
+		return err
+	})
 }
 
 func (ed *Editor) ladder(edit *Edit, kind store.Kind) buckets.Ladder {
@@ -74,8 +97,19 @@ func (ed *Editor) ladder(edit *Edit, kind store.Kind) buckets.Ladder {
 }
 
 // Replace writes an entry if it differs from the stored one, and says whether it
-// did. Call it at most once for each entry.
+// did. Call it at most once for each entry. The tables of followed segments change
+// with the main table, and not by themselves.
 func (ed *Editor) Replace(edit *Edit, h record.PlayerHash, stored, changed *rules.Entry) bool {
+	if ed.board.Mirrors(edit.Table.Table) || !ed.replace(edit, h, stored, changed) {
+		return false
+	}
+	if edit.Segment == "" && len(stored.Homes)+len(changed.Homes) > 0 {
+		ed.mirror(edit.Period, h, stored, changed)
+	}
+	return true
+}
+
+func (ed *Editor) replace(edit *Edit, h record.PlayerHash, stored, changed *rules.Entry) bool {
 	if changed.Same(stored) {
 		return false
 	}
@@ -87,11 +121,19 @@ func (ed *Editor) Replace(edit *Edit, h record.PlayerHash, stored, changed *rule
 	if changed.Listed {
 		edit.joined = append(edit.joined, written.Order)
 	}
+	for i := 0; i < len(ed.observers) && edit.kept; i++ {
+		ed.observers[i].Replaced(edit, h, stored, changed)
+	}
 	return true
 }
 
 // Finish writes what follows from the replaced entries.
 func (ed *Editor) Finish() (err error) {
+	for _, observer := range ed.observers {
+		if err := observer.Finish(); err != nil {
+			return err
+		}
+	}
 	var edits []*Edit
 	var moves []buckets.Move
 	for _, edit := range ed.edits {

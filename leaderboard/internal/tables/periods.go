@@ -33,14 +33,14 @@ func (ed *Editor) Frozen(edit *Edit, begun time.Time) (bool, error) {
 }
 
 // notePeriods records new periods, and raises the revision of sealed ones. The
-// moves begin with one for each edit.
+// moves begin with one for each edit. The members of teams have done both already.
 func (ed *Editor) notePeriods(edits []*Edit, moves []buckets.Move) error {
 	b := ed.board
 	var periods []schedule.Period
 	var keys []store.Key
 	for i, edit := range edits {
 		p := edit.period
-		if mayBeNew := moves[i].Stored == nil && !p.Endless(); !mayBeNew && !ed.maySeal(p) {
+		if mayBeNew := moves[i].Stored == nil && !p.Endless(); edit.OfTeams() || !mayBeNew && !ed.maySeal(p) {
 			continue
 		}
 		if key := record.PeriodKey(b.Incarnation, p.ID); !slices.Contains(keys, key) {

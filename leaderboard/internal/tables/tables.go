@@ -15,7 +15,10 @@ import (
 // Tables is the boards of one store with their buckets. It is safe for concurrent use.
 type Tables struct {
 	*catalog.Catalog
-	Buckets *buckets.Index
+	Buckets  *buckets.Index
+	Segments *Segments
+	// Observers are the rooms that derive something from entries.
+	Observers []Observe
 	// NameTokens go with every Player record that is written.
 	NameTokens record.NameTokens
 	// TokensCurrent says that no stored player has the tokens of an earlier NameTokens.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/scorerank/scorerank/internal/tasks"
 	"github.com/scorerank/scorerank/leaderboard/internal/catalog"
+	"github.com/scorerank/scorerank/leaderboard/internal/leagues"
 	"github.com/scorerank/scorerank/leaderboard/internal/record"
 	"github.com/scorerank/scorerank/leaderboard/internal/rules"
 	"github.com/scorerank/scorerank/leaderboard/internal/schedule"
@@ -121,7 +122,10 @@ func expirePeriod(tx *store.Tx, b *rules.Board, state *record.Expiry) (done bool
 		}
 		state.Period = id
 	}
-	gone, err := sweep(tx, &state.Sweep, []store.Kind{record.KindScore, record.KindEntry}, record.PeriodPrefix(i, state.Period), b.ShardsEver,
+	if found, err := leagues.Retire(tx, b, state.Period); err != nil || found {
+		return false, err
+	}
+	gone, err := sweep(tx, &state.Sweep, []store.Kind{record.KindScore, record.KindEntry, record.KindSeat, record.KindLobby}, record.PeriodPrefix(i, state.Period), b.ShardsEver,
 		func(h record.PlayerHash) { tx.Put(record.EmptyEntry(record.MarkerTable(i), h)) })
 	if gone {
 		tx.Delete(record.PeriodKey(i, state.Period))

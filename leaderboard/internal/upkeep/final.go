@@ -2,24 +2,34 @@ package upkeep
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
 	"github.com/scorerank/scorerank/api"
 	"github.com/scorerank/scorerank/internal/tasks"
 	"github.com/scorerank/scorerank/leaderboard/internal/catalog"
+	"github.com/scorerank/scorerank/leaderboard/internal/leagues"
 	"github.com/scorerank/scorerank/leaderboard/internal/record"
 	"github.com/scorerank/scorerank/leaderboard/internal/rules"
 	"github.com/scorerank/scorerank/leaderboard/internal/schedule"
+	"github.com/scorerank/scorerank/leaderboard/internal/teams"
 	"github.com/scorerank/scorerank/store"
 )
 
 // ErrUnsettled means that a period cannot become final until background work is done.
-var ErrUnsettled = api.Errorf(api.ErrOverloaded, "moderation that may change the period is still under way; try again when it is done")
+var ErrUnsettled = api.Errorf(api.ErrOverloaded, "moderation, seating or a team's total that may change the period is still under way; try again when it is done")
 
 // checkSettled keeps a period from becoming final with work half done: what a
 // moderator began during the hold must show in the final tables.
 func checkSettled(snapshot *store.Snapshot, b *rules.Board, p schedule.Period) error {
+	lagging, lagErr := teams.Lag(snapshot, b, p.ID)
+	pending, pendingErr := leagues.Pending(snapshot, b, p)
+	if err := errors.Join(lagErr, pendingErr); err != nil {
+		return err
+	} else if lagging || pending {
+		return ErrUnsettled
+	}
 	return record.Cleanups.Visit(snapshot, func(task tasks.Task[record.Cleanup]) error {
 		c := &task.State
 		voiding := c.Board == b.Incarnation && slices.ContainsFunc(c.Tables, func(t rules.Table) bool { return t.Period == p.ID })

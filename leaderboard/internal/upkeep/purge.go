@@ -15,8 +15,11 @@ import (
 const tablesPerStep = 16
 
 // purgedKinds are deleted in this order, which tasks store a position in. Entries
-// come last, as erasure finds a player's receipts through them.
-var purgedKinds = []store.Kind{record.KindReceipt, record.KindScore, record.KindPeriod, record.KindSegment, record.KindPause, record.KindEntry}
+// come after receipts, as erasure finds a player's receipts through them.
+var purgedKinds = []store.Kind{
+	record.KindReceipt, record.KindScore, record.KindPeriod, record.KindSegment, record.KindPause, record.KindEntry,
+	record.KindJournal, record.KindSeat, record.KindGroup, record.KindLobby, record.KindCareer,
+}
 
 // purgeStep frees a part of the storage of deleted boards.
 func purgeStep(tx *store.Tx, task *tasks.Task[record.Purge]) error {

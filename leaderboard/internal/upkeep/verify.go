@@ -29,6 +29,10 @@ const repairsPerPart = 250
 const (
 	checkReceipts     = iota // a board's entries against its receipts
 	checkEntries             // its entries against their orders and their players
+	checkMirrors             // its followed segments against its main tables
+	checkTeams               // its teams against their members
+	checkGroups              // its groups against their seats
+	checkSeats               // its main tables against its groups
 	checkNextTable           // then, for each table:
 	checkScores              // its distinct scores against its entries
 	checkEntryBuckets        // its buckets against the index
@@ -137,7 +141,13 @@ func (r *recount) checkBoard(name string) (err error) {
 	case checkReceipts:
 		return r.advance(r.checkReceipts())
 	case checkEntries:
-		return r.advance(r.checkEntries())
+		err := r.advance(r.checkEntries())
+		if spec := &r.board.Spec; r.Phase == checkMirrors && spec.League == nil && len(spec.Teams)+len(spec.Follows) == 0 {
+			r.Phase = checkNextTable
+		}
+		return err
+	case checkMirrors, checkTeams, checkGroups, checkSeats:
+		return r.advance(r.checkDerived())
 	case checkNextTable:
 		if err := r.nextTable(); err != nil || r.Phase != checkScores {
 			return err

@@ -127,6 +127,10 @@ func (r *recount) checkEntry(row store.Row, p *rules.Player, stored rules.Entry,
 		}
 		return p.Settle(b.Incarnation, e)
 	}
+	if t.OfTeams() || b.Mirrors(t.Table) && !frozen {
+		r.checkCopy(row, t, &stored)
+		return nil
+	}
 	expected, problem := settle(stored), ""
 	accounted := frozen || p.Counts(b.Incarnation, &rc) && rc.In(b.Config, t.Table) ||
 		expected.LedBy(&expected.Baseline)

@@ -1,10 +1,6 @@
 package write
 
 import (
-	"maps"
-	"slices"
-	"strings"
-
 	"github.com/scorerank/scorerank/events"
 	"github.com/scorerank/scorerank/leaderboard/internal/record"
 	"github.com/scorerank/scorerank/leaderboard/internal/rules"
@@ -42,7 +38,7 @@ func (bt *batch) load(snapshot *store.Snapshot) error {
 	foreseen := len(bt.Entries)
 	bt.openTables()
 	err := snapshot.Together(
-		bt.loadPlayers, bt.loadReceipts, bt.loadSegments, bt.editor.Foresee,
+		bt.loadPlayers, bt.loadReceipts, bt.editor.Foresee,
 		func(snapshot *store.Snapshot) error { return bt.loadEntries(snapshot, bt.Entries) },
 		func(snapshot *store.Snapshot) error { return holdSeasons(snapshot, bt.tables.Catalog, bt.Board) },
 	)
@@ -111,26 +107,6 @@ func (bt *batch) loadEntries(snapshot *store.Snapshot, entries []rules.BatchEntr
 	return err
 }
 
-// loadSegments costs no conflict for known segments, as their records never change.
-func (bt *batch) loadSegments(snapshot *store.Snapshot) error {
-	registry := &bt.Segments
-	segments := slices.Collect(maps.Keys(registry.Known))
-	keys := make([]store.Key, len(segments))
-	for i, segment := range segments {
-		keys[i] = record.SegmentKey(bt.Board.Incarnation, segment)
-	}
-	values, err := snapshot.GetMany(keys)
-	for i := 0; i < len(values) && err == nil; i++ {
-		name, _, _ := strings.Cut(segments[i], ":")
-		if _, counted := registry.Values[name]; values[i] != nil {
-			registry.Known[segments[i]] = true
-		} else if !counted {
-			registry.Values[name], err = snapshot.Count(record.KindSegment, store.Prefix(record.SegmentKey(bt.Board.Incarnation, name+":").Name))
-		}
-	}
-	return err
-}
-
 func (bt *batch) save(tx *store.Tx) error {
 	incarnation := bt.Board.Incarnation
 	tx.Grow(len(bt.Receipts) + len(bt.Entries) + 8)
@@ -148,10 +124,7 @@ func (bt *batch) save(tx *store.Tx) error {
 			tx.Put(record.Receipt(bt.receipts[i].Name, &rc.Receipt))
 		}
 	}
-	for _, segment := range bt.Segments.Added {
-		key := record.SegmentKey(incarnation, segment)
-		tx.Put(store.Record{Key: key, Value: []byte{1}, Order: key.Name})
-	}
+	bt.tables.Segments.Put(tx, incarnation, &bt.Segments)
 	for i := range bt.Entries {
 		if e := &bt.Entries[i]; e.Touched {
 			bt.editor.Replace(bt.edits[e.Table], bt.players[e.Player], &e.Stored, &e.Changed)

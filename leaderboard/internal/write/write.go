@@ -34,6 +34,9 @@ func Apply(ctx context.Context, ts *tables.Tables, board string, lane int, deliv
 		return nil, fmt.Errorf("reading board %q: %w", board, err)
 	}
 	bt := newBatch(ts, b, deliveries)
+	if err := ts.Segments.Fill(ctx, b.Incarnation, &bt.Segments); err != nil {
+		return nil, fmt.Errorf("reading board %q: %w", board, err)
+	}
 	var results []events.Result
 	err = ts.Store.Update(store.Optimistic(ctx), func(tx *store.Tx) error {
 		bt.editor = ts.NewEditor(tx, b, lane)
@@ -53,7 +56,11 @@ func Apply(ctx context.Context, ts *tables.Tables, board string, lane int, deliv
 	if err != nil {
 		return nil, err
 	}
+	ts.Segments.Remember(b.Incarnation, &bt.Segments)
 	ts.RebalanceAfterWrite(ctx, b, bt.editor.Unbalanced)
+	if err := bt.editor.Committed(ctx); err != nil {
+		return nil, err
+	}
 	return results, nil
 }
 

@@ -1,0 +1,139 @@
+package leagues
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/scorerank/scorerank/api"
+	"github.com/scorerank/scorerank/internal/codec"
+	"github.com/scorerank/scorerank/leaderboard/internal/record"
+	"github.com/scorerank/scorerank/leaderboard/internal/rules"
+	"github.com/scorerank/scorerank/store"
+)
+
+// Member is a listed player of a group.
+type Member struct {
+	// Row is the player's entry in the main table, and Seat their position among the group's players.
+	store.Row
+	Seat  int
+	Place rules.Place
+	move  int8
+}
+
+// Zone says where the member is going.
+func (m *Member) Zone() string { return zone(m.move) }
+
+func entryKeys(b *rules.Board, period string, players []record.PlayerHash) []store.Key {
+	main := record.NewTable(b.Incarnation, rules.Table{Period: period})
+	keys := make([]store.Key, len(players))
+	for i, h := range players {
+		keys[i] = h.EntryKey(main)
+	}
+	return keys
+}
+
+// rank returns a group's listed members, best first, given the stored entry of each player.
+func rank(b *rules.Board, g group, entries [][]byte) (listed []Member, err error) {
+	main := record.NewTable(b.Incarnation, rules.Table{Period: g.period})
+	for seat, h := range g.Members {
+		e, err := record.DecodeEntry(entries[seat])
+		if err != nil {
+			return nil, err
+		} else if e.Listed {
+			row := store.Row{Name: h.EntryKey(main).Name, Order: main.Order(&b.Scoring, &e.Standing, h), Value: entries[seat]}
+			listed = append(listed, Member{Row: row, Seat: seat, Place: rules.Place{Score: e.Score}})
+		}
+	}
+	slices.SortFunc(listed, func(a, b Member) int { return strings.Compare(a.Order, b.Order) })
+	for i := range listed {
+		m := &listed[i]
+		m.Place.Rank, m.Place.Total = int64(i+1), int64(len(listed))
+		if i > 0 && !b.Ordinal() && record.TieOf(m.Order) == record.TieOf(listed[i-1].Order) {
+			m.Place.Rank = listed[i-1].Place.Rank
+		} else if i > 0 && b.Dense() {
+			m.Place.Rank = listed[i-1].Place.Rank + 1
+		}
+		if m.move = move(b.Spec.League, g.id.Division, i, len(listed)); g.Fixed() {
+			m.move = g.Moves[m.Seat]
+		}
+	}
+	return listed, nil
+}
+
+// Group is the group in which a player sits. While the seat is pending, it has no
+// names and no other player.
+type Group struct {
+	Division, Name string
+	Pending        bool
+	// Players is empty if there is no seat.
+	Players []record.PlayerHash
+
+	board *rules.Board
+	group group
+}
+
+// Check refuses a board that is not a league.
+func Check(b *rules.Board) error {
+	if b.Spec.League == nil {
+		return api.Errorf(api.ErrInvalid, "board %q is not a league, so it has no groups or divisions", b.Name)
+	}
+	return nil
+}
+
+// GroupOf reads a player's seat, and then their group.
+func GroupOf(snapshot *store.Snapshot, b *rules.Board, period string, h record.PlayerHash) (*Group, error) {
+	seat, err := record.Get(snapshot, h.SeatKey(b.Incarnation, period), record.DecodeSeat)
+	g := &Group{Pending: seat.Pending, board: b, group: group{Group: new(record.Group), period: period, id: seat.Group}}
+	if seat.Pending {
+		g.group.Members, g.group.Moves = []record.PlayerHash{h}, []int8{0}
+	} else if seat.Taken && err == nil {
+		g.Division, g.Name = b.Spec.League.Divisions[seat.Group.Division], groupName(b.Spec.League, seat.Group)
+		*g.group.Group, err = record.Get(snapshot, seat.Group.Key(b.Incarnation, period), record.DecodeGroup)
+	}
+	g.Players = g.group.Members
+	return g, err
+}
+
+// Rank reads the players' entries, and returns those who are listed, best first.
+func (g *Group) Rank(snapshot *store.Snapshot) ([]Member, error) {
+	entries, err := snapshot.GetMany(entryKeys(g.board, g.group.period, g.Players))
+	if err != nil {
+		return nil, err
+	}
+	return rank(g.board, g.group, entries)
+}
+
+// PlaceOf returns where a listed player of a period without pending seats stands in their group.
+func PlaceOf(snapshot *store.Snapshot, b *rules.Board, period string, h record.PlayerHash) (rules.Place, error) {
+	g, err := GroupOf(snapshot, b, period, h)
+	if err != nil {
+		return rules.Place{}, err
+	}
+	members, err := g.Rank(snapshot)
+	at := slices.IndexFunc(members, func(m Member) bool { return g.Players[m.Seat] == h })
+	if at < 0 || g.Pending {
+		return rules.Place{}, cmp.Or(err, fmt.Errorf("%w: a player is in no group; run scorerank verify --repair", codec.ErrCorrupt))
+	}
+	return members[at].Place, nil
+}
+
+// Divisions counts the seats and groups of each division in a period.
+func Divisions(snapshot *store.Snapshot, b *rules.Board, period string) ([]api.Division, error) {
+	keys := make([]store.Key, b.ShardsEver)
+	for shard := range keys {
+		keys[shard] = record.LobbyKey(b.Incarnation, period, shard)
+	}
+	lobbies, err := record.GetAll(snapshot, keys, record.DecodeLobby)
+	size := int64(b.Spec.League.Size)
+	divisions := make([]api.Division, len(b.Spec.League.Divisions))
+	for i, name := range b.Spec.League.Divisions {
+		divisions[i].Name = name
+		for _, lobby := range lobbies {
+			divisions[i].Seats += lobby[i]
+			divisions[i].Groups += (lobby[i] + size - 1) / size
+		}
+	}
+	return divisions, err
+}

@@ -1,0 +1,221 @@
+package record
+
+import (
+	"encoding/binary"
+	"time"
+
+	"github.com/scorerank/scorerank/internal/codec"
+	"github.com/scorerank/scorerank/internal/tasks"
+	"github.com/scorerank/scorerank/leaderboard/internal/rules"
+	"github.com/scorerank/scorerank/leaderboard/internal/schedule"
+	"github.com/scorerank/scorerank/store"
+)
+
+// The kinds of a league, and what their names are made of.
+const (
+	KindSeat   store.Kind = "Seat"   // incarnation ‖ period ‖ player
+	KindGroup  store.Kind = "Group"  // incarnation ‖ period ‖ division ‖ shard ‖ number
+	KindLobby  store.Kind = "Lobby"  // incarnation ‖ period ‖ shard
+	KindCareer store.Kind = "Career" // incarnation ‖ player
+)
+
+// The queues of a league: one seats a board's pending players, and the other fixes
+// the results of a period's groups.
+var (
+	Seatings = tasks.Queue[Seating]{Name: "seats"}
+	Fixings  = tasks.Queue[Fixing]{Name: "groups"}
+)
+
+// Seating names a board that has pending seats.
+type Seating struct {
+	Board rules.Incarnation `json:"board"`
+}
+
+// Fixing is how far the groups of a period have been fixed.
+type Fixing struct {
+	Board  rules.Incarnation `json:"board"`
+	Period string            `json:"period"`
+	After  []byte            `json:"after,omitempty"`
+}
+
+// GroupID names a group within its period. Each shard numbers its own, from 0.
+type GroupID struct{ Division, Shard, Number int }
+
+// Key returns the key of the group in a period.
+func (g GroupID) Key(i rules.Incarnation, period string) store.Key {
+	name := append([]byte(PeriodPrefix(i, period)), byte(g.Division), byte(g.Shard))
+	return store.Key{Kind: KindGroup, Name: string(binary.BigEndian.AppendUint32(name, uint32(g.Number)))}
+}
+
+// GroupIDOf returns the id in a group's name.
+func GroupIDOf(name string) GroupID {
+	id := []byte(name[len(name)-6:])
+	return GroupID{Division: int(id[0]), Shard: int(id[1]), Number: int(binary.BigEndian.Uint32(id[2:]))}
+}
+
+// PeriodIn returns the period in the name of a seat or a group.
+func PeriodIn(name string) string {
+	r := codec.NewFieldReader([]byte(name))
+	r.Uint()
+	return r.Text()
+}
+
+func (g GroupID) write(w *codec.Writer) {
+	w.Ints([]int64{int64(g.Division), int64(g.Shard), int64(g.Number)})
+}
+
+func readGroupID(r *codec.Reader) GroupID {
+	return GroupID{Division: int(r.Int()), Shard: int(r.Int()), Number: int(r.Int())}
+}
+
+// Seat is a player's place in one period. The zero value is none.
+type Seat struct {
+	Taken bool
+	// A Pending seat has only the shard of its Group. A Late one was taken after the seal.
+	Pending, Late bool
+	Group         GroupID
+	// Era is the player's era when the seat was taken.
+	Era uint64
+}
+
+// SeatKey returns the key of the player's seat in a period.
+func (h PlayerHash) SeatKey(i rules.Incarnation, period string) store.Key {
+	return store.Key{Kind: KindSeat, Name: PeriodPrefix(i, period) + string(h)}
+}
+
+// PutSeat stores a seat. A pending one joins the board's line, which goes by period and then by arrival.
+func PutSeat(tx *store.Tx, b *rules.Board, p schedule.Period, h PlayerHash, s Seat) {
+	w := codec.NewWriter(12)
+	w.Bool(s.Pending)
+	w.Bool(s.Late)
+	s.Group.write(&w)
+	w.Uint(s.Era)
+	stored := store.Record{Key: h.SeatKey(b.Incarnation, p.ID), Value: w}
+	if s.Pending {
+		stored.Order = string(binary.BigEndian.AppendUint64([]byte(linePlace(b.Incarnation, p.Start)), uint64(b.Now.UnixNano()))) + string(h)
+	}
+	tx.Put(stored)
+}
+
+// DecodeSeat returns the zero Seat for nil.
+func DecodeSeat(value []byte) (Seat, error) {
+	return decode("a seat", value, func(r *codec.Reader, s *Seat) {
+		*s = Seat{Taken: true, Pending: r.Bool(), Late: r.Bool(), Group: readGroupID(r), Era: r.Uint()}
+	})
+}
+
+func linePlace(i rules.Incarnation, start time.Time) string {
+	return string(binary.BigEndian.AppendUint64([]byte(BoardPrefix(i)), uint64(start.UnixMicro())^1<<63))
+}
+
+// LineThrough returns the orders of the pending seats of a period and all before it.
+func LineThrough(i rules.Incarnation, p schedule.Period) store.Range {
+	return store.Range{Start: BoardPrefix(i), End: store.Prefix(linePlace(i, p.Start)).End}
+}
+
+// Line is stored while a board has pending seats.
+type Line struct {
+	// From is the start of the earliest period that has had one since the line was last empty.
+	From time.Time `json:"from"`
+}
+
+// LineKey returns the key of a board's Line.
+func LineKey(i rules.Incarnation) store.Key { return store.Key{Kind: KindLobby, Name: BoardPrefix(i)} }
+
+// Group is the players who have a seat in it, by arrival.
+type Group struct {
+	Members []PlayerHash
+	// Moves is nil until the result is fixed. It then has 1, 0 or -1 divisions for each member.
+	Moves []int8
+}
+
+// Fixed says whether the group's result is.
+func (g *Group) Fixed() bool { return g.Moves != nil }
+
+// Add seats a player. One who joins a fixed group stays in its division.
+func (g *Group) Add(h PlayerHash) {
+	if g.Members = append(g.Members, h); g.Fixed() {
+		g.Moves = append(g.Moves, 0)
+	}
+}
+
+// Encode returns the group's value.
+func (g *Group) Encode() []byte {
+	w := codec.NewWriter(4 + (2+store.HashSize)*len(g.Members))
+	w.Bool(g.Fixed())
+	w.Len(len(g.Members))
+	for i, h := range g.Members {
+		if w.Text(string(h)); g.Fixed() {
+			w.Int(int64(g.Moves[i]))
+		}
+	}
+	return w
+}
+
+// DecodeGroup returns the empty group for nil.
+func DecodeGroup(value []byte) (Group, error) {
+	return decode("a group", value, func(r *codec.Reader, g *Group) {
+		fixed := r.Bool()
+		g.Members = make([]PlayerHash, r.Len())
+		for i := range g.Members {
+			if g.Members[i] = PlayerHash(r.Text()); fixed {
+				g.Moves = append(g.Moves, int8(r.Int()))
+			}
+		}
+	})
+}
+
+// Lobby is the number of seats that one shard has given out in each division.
+type Lobby [rules.MaxDivisions]int64
+
+// LobbyKey returns the key of a shard's Lobby in a period.
+func LobbyKey(i rules.Incarnation, period string, shard int) store.Key {
+	return store.Key{Kind: KindLobby, Name: PeriodPrefix(i, period) + string([]byte{byte(shard)})}
+}
+
+// Encode returns the lobby's value.
+func (l *Lobby) Encode() []byte {
+	w := codec.NewWriter(2 * len(l))
+	w.Ints(l[:])
+	return w
+}
+
+// DecodeLobby returns the empty Lobby for nil.
+func DecodeLobby(value []byte) (Lobby, error) {
+	return decode("a lobby", value, func(r *codec.Reader, l *Lobby) { r.AddInts(l[:]) })
+}
+
+// Career is a player's latest seat on a board, from which the next one follows.
+// A newcomer's Period is empty.
+type Career struct {
+	Period string
+	// Start is the period's, in Unix microseconds.
+	Start int64
+	Group GroupID
+	Era   uint64
+	// Retired is set once retention has deleted the group. The division is then the one that it led to.
+	Retired bool
+}
+
+// CareerKey returns the key of the player's Career on a board.
+func (h PlayerHash) CareerKey(i rules.Incarnation) store.Key {
+	return store.Key{Kind: KindCareer, Name: BoardPrefix(i) + string(h)}
+}
+
+// Encode returns the career's value.
+func (c *Career) Encode() []byte {
+	w := codec.NewWriter(24 + len(c.Period))
+	w.Text(c.Period)
+	w.Int(c.Start)
+	c.Group.write(&w)
+	w.Uint(c.Era)
+	w.Bool(c.Retired)
+	return w
+}
+
+// DecodeCareer returns a newcomer's for nil.
+func DecodeCareer(value []byte) (Career, error) {
+	return decode("a career", value, func(r *codec.Reader, c *Career) {
+		*c = Career{Period: r.Text(), Start: r.Int(), Group: readGroupID(r), Era: r.Uint(), Retired: r.Bool()}
+	})
+}

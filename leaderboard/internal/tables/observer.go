@@ -1,0 +1,44 @@
+package tables
+
+import (
+	"context"
+	"slices"
+
+	"github.com/scorerank/scorerank/leaderboard/internal/record"
+	"github.com/scorerank/scorerank/leaderboard/internal/rules"
+	"github.com/scorerank/scorerank/store"
+)
+
+// Observer keeps up, in one transaction, what another room derives from a board's entries.
+type Observer interface {
+	// Foresee reads what Finish is sure to need. It runs beside other reads.
+	Foresee(*store.Snapshot) error
+	// Replaced is told of each entry that changes in a period that is kept.
+	Replaced(edit *Edit, h record.PlayerHash, stored, changed *rules.Entry)
+	// Finish writes what follows from them.
+	Finish() error
+	// Committed is called once a batch of events is durable.
+	Committed(context.Context) error
+}
+
+// Observe returns a room's Observer of a transaction, or nil if the board needs none.
+type Observe func(tx *store.Tx, b *rules.Board, shard int) Observer
+
+// Committed does what follows a batch of events. If it fails, the batch is applied again.
+func (ed *Editor) Committed(ctx context.Context) (err error) {
+	for i := 0; i < len(ed.observers) && err == nil; i++ {
+		err = ed.observers[i].Committed(ctx)
+	}
+	return err
+}
+
+// mirror copies a change of a main entry to the segments that follow its player.
+// It reads nothing, as the stored entry says what they hold.
+func (ed *Editor) mirror(period string, h record.PlayerHash, stored, changed *rules.Entry) {
+	were, are := rules.MirrorTables(period, stored), rules.MirrorTables(period, changed)
+	for i, t := range append(were, are...) {
+		if i < len(were) || !slices.Contains(were, t) {
+			ed.replace(ed.Edit(t), h, new(rules.Mirror(t, stored)), new(rules.Mirror(t, changed)))
+		}
+	}
+}

@@ -1,0 +1,125 @@
+package tables
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/maypok86/otter/v2"
+
+	"github.com/scorerank/scorerank/leaderboard/internal/record"
+	"github.com/scorerank/scorerank/leaderboard/internal/rules"
+	"github.com/scorerank/scorerank/store"
+)
+
+// roomShares is the number of instances that may each add their share of an
+// attribute's remaining values, without a recount, before they could pass the limit.
+const roomShares = 64
+
+// Segments knows which values a board's segments have. A value is never taken
+// away, so it is looked up outside a batch's transaction and then remembered. Lanes
+// that meet the same new value all write it, and do not conflict.
+type Segments struct {
+	// Limit is the most values of one attribute.
+	Limit int64
+
+	store  *store.Store
+	stored *otter.Cache[boardSegment, struct{}]
+	// rooms has an empty Value in each key.
+	rooms *otter.Cache[boardSegment, room]
+}
+
+type boardSegment struct {
+	board rules.Incarnation
+	rules.Segment
+}
+
+func (s boardSegment) key() store.Key { return record.SegmentKey(s.board, s.Name+":"+s.Value) }
+
+// room is what the last count of an attribute's values left for this process to add.
+type room struct {
+	values int64
+	full   bool
+}
+
+// NewSegments returns the Segments of a store.
+func NewSegments(s *store.Store) *Segments {
+	return &Segments{
+		Limit: rules.MaxSegmentValues, store: s,
+		stored: otter.Must(&otter.Options[boardSegment, struct{}]{MaximumSize: 100_000}),
+		rooms:  otter.Must(&otter.Options[boardSegment, room]{MaximumSize: 4096}),
+	}
+}
+
+// Fill says which of a batch's segments are stored, and how many more there is room for.
+func (s *Segments) Fill(ctx context.Context, board rules.Incarnation, r *rules.SegmentRegistry) error {
+	var unsure []rules.Segment
+	var keys []store.Key
+	for segment := range r.Known {
+		if _, r.Known[segment] = s.stored.GetIfPresent(boardSegment{board, segment}); !r.Known[segment] {
+			unsure, keys = append(unsure, segment), append(keys, boardSegment{board, segment}.key())
+		}
+	}
+	if len(keys) == 0 {
+		return nil
+	}
+	return s.store.View(ctx, func(snapshot *store.Snapshot) error {
+		values, err := snapshot.GetMany(keys)
+		if err != nil {
+			return fmt.Errorf("looking up segments: %w", err)
+		}
+		wanted := map[string]int64{}
+		for i, segment := range unsure {
+			if r.Known[segment] = values[i] != nil; values[i] != nil {
+				s.stored.Set(boardSegment{board, segment}, struct{}{})
+			} else {
+				wanted[segment.Name]++
+			}
+		}
+		names := slices.Collect(maps.Keys(wanted))
+		granted := make([]int64, len(names))
+		err = snapshot.Each(len(names), func(i int, snapshot *store.Snapshot) (err error) {
+			granted[i], err = s.grant(snapshot, boardSegment{board, rules.Segment{Name: names[i]}}, wanted[names[i]])
+			return err
+		})
+		for i, name := range names {
+			r.Room[name] = granted[i]
+		}
+		return err
+	})
+}
+
+// grant returns how many of some new values an attribute takes.
+func (s *Segments) grant(snapshot *store.Snapshot, attribute boardSegment, wanted int64) (int64, error) {
+	left, _ := s.rooms.Compute(attribute, func(left room, _ bool) (room, otter.ComputeOp) {
+		return room{values: left.values - wanted, full: left.full}, otter.WriteOp
+	})
+	if left.full {
+		return 0, nil
+	} else if left.values >= 0 {
+		return wanted, nil
+	}
+	count, err := snapshot.Count(record.KindSegment, store.Prefix(attribute.key().Name))
+	if err != nil {
+		return 0, fmt.Errorf("counting the values of segment %q: %w", attribute.Name, err)
+	}
+	free := max(0, s.Limit-count)
+	s.rooms.Set(attribute, room{values: (free - wanted) / roomShares, full: free == 0})
+	return min(wanted, free), nil
+}
+
+// Put stores the segments that a batch adds.
+func (s *Segments) Put(tx *store.Tx, board rules.Incarnation, r *rules.SegmentRegistry) {
+	for _, segment := range r.Added {
+		key := boardSegment{board, segment}.key()
+		tx.Put(store.Record{Key: key, Value: []byte{1}, Order: key.Name})
+	}
+}
+
+// Remember notes the segments that a batch has added, once it is durable.
+func (s *Segments) Remember(board rules.Incarnation, r *rules.SegmentRegistry) {
+	for _, segment := range r.Added {
+		s.stored.Set(boardSegment{board, segment}, struct{}{})
+	}
+}
