@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/scorerank/scorerank/api"
 	"github.com/scorerank/scorerank/client"
 	"github.com/scorerank/scorerank/emulator"
@@ -40,15 +42,21 @@ func drainFar(b *testing.B, u setUp) {
 	switch u.transport {
 	case "wait":
 		s.workers = []*server{s.api}
-		var senders sync.WaitGroup
-		defer senders.Wait()
-		for part := range slices.Chunk(backlog, 1000*u.lanes) {
-			senders.Go(func() {
-				if _, err := s.api.Apply(b.Context(), client.ApplyOptions{}, part...); err != nil {
-					b.Error(err)
-				}
-			})
-		}
+		var feeder sync.WaitGroup
+		defer feeder.Wait()
+		feeder.Go(func() {
+			var senders errgroup.Group
+			senders.SetLimit(2) // One request waits while one is applied. More could time out.
+			for part := range slices.Chunk(backlog, 1000*u.lanes) {
+				senders.Go(func() error {
+					_, err := s.api.Apply(b.Context(), client.ApplyOptions{}, part...)
+					return err
+				})
+			}
+			if err := senders.Wait(); err != nil {
+				b.Error(err)
+			}
+		})
 	case "pull":
 		s.publish(u.lanes, backlog...)
 		s.addWorkers(u.workers)
@@ -58,7 +66,10 @@ func drainFar(b *testing.B, u setUp) {
 		s.publish(u.lanes, backlog...)
 		u.startPushing(b.Context(), s)
 	}
-	rate := drainRate(b, len(backlog), func() int64 { return int64(s.metrics()[`events_total{outcome="applied"}`]) })
+	rate := drainRate(b, len(backlog), func() int64 {
+		time.Sleep(100 * time.Millisecond) // Each look reads the store.
+		return int64(s.metrics()[`events_total{outcome="applied"}`])
+	})
 	sums := s.metrics()
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(rate, "events/s")
