@@ -32,7 +32,12 @@ func newStage(t *testing.T, config api.BoardConfig) stage {
 // then meanwhile, and then the rest of work.
 func (s stage) interrupt(kind store.Kind, work func() error, meanwhile func()) {
 	s.t.Helper()
-	hold := s.script.Hold(s.t, storetest.BeforeCommit, storetest.Writes(kind))
+	s.interruptAt(storetest.BeforeCommit, kind, work, meanwhile)
+}
+
+func (s stage) interruptAt(point storetest.Point, kind store.Kind, work func() error, meanwhile func()) {
+	s.t.Helper()
+	hold := s.script.Hold(s.t, point, storetest.Writes(kind))
 	wait := storetest.Go(s.t, work)
 	hold.Await()
 	meanwhile()
@@ -185,6 +190,23 @@ func TestRaceOfACorrectionWithAnAnnouncement(t *testing.T) {
 // nine is one more than fits a bucket of the stage.
 const nine = "B 1, C 2, D 3, E 4, F 6, G 7, H 8, I 9, J 10"
 
+var splitMoments = map[string]splitMoment{
+	"before it begins":  {storetest.AfterCommit, "Receipt"},
+	"before it commits": {storetest.BeforeCommit, "Layout"},
+}
+
+type splitMoment struct {
+	point storetest.Point
+	kind  store.Kind
+}
+
+// interruptSplit plays a batch that overfills a bucket.
+func (s stage) interruptSplit(at splitMoment, meanwhile func()) {
+	s.t.Helper()
+	batch := s.scores(nine)
+	s.interruptAt(at.point, at.kind, func() error { return errorOf(s.apply(0, batch)) }, meanwhile)
+}
+
 func (s stage) expectMiddle() {
 	s.t.Helper()
 	equal(s.t, "the rank of A", s.rank(api.RankQuery{Table: arena, Player: "A"}).Rank, 6)
@@ -194,16 +216,18 @@ func (s stage) expectMiddle() {
 }
 
 func TestRaceOfASplitWithABatch(t *testing.T) {
-	t.Run("on a lane that the split does not know of", func(t *testing.T) {
-		s := newStage(t, api.BoardConfig{})
-		s.interrupt("Layout", func() error { return errorOf(s.apply(0, s.scores(nine))) }, func() {
-			s.put("arena", api.BoardConfig{Shards: 2})
-			must(t, errorOf(s.apply(1, s.scores("A 0")))) // It is in no range that the split has counted.
+	for name, point := range splitMoments {
+		t.Run("on a lane that is added "+name, func(t *testing.T) {
+			s := newStage(t, api.BoardConfig{})
+			s.interruptSplit(point, func() {
+				s.put("arena", api.BoardConfig{Shards: 2})
+				must(t, errorOf(s.apply(1, s.scores("A 0")))) // It is in no range that the split has counted.
+			})
+			s.settle()
+			s.play("A 5")
+			s.expectMiddle()
 		})
-		s.settle()
-		s.play("A 5")
-		s.expectMiddle()
-	})
+	}
 	t.Run("on a lane that is added after it", func(t *testing.T) {
 		s := newStage(t, api.BoardConfig{})
 		s.play(nine)
@@ -230,8 +254,11 @@ func TestRaceOfASplitWithABatch(t *testing.T) {
 }
 
 func TestRaceOfASplitWithADeletion(t *testing.T) {
-	s := newStage(t, api.BoardConfig{})
-	batch := s.scores(nine)
-	s.interrupt("Layout", func() error { return errorOf(s.apply(0, batch)) }, func() { must(t, s.DeleteBoard(ctx, "arena")) })
-	equal(t, "layouts written for the deleted board", len(s.records("Layout")), 0)
+	for name, point := range splitMoments {
+		t.Run(name, func(t *testing.T) {
+			s := newStage(t, api.BoardConfig{})
+			s.interruptSplit(point, func() { must(t, s.DeleteBoard(ctx, "arena")) })
+			equal(t, "layouts written for the deleted board", len(s.records("Layout")), 0)
+		})
+	}
 }
