@@ -93,7 +93,7 @@ func (m *model) deliver(d events.Delivery) events.Outcome {
 	}
 	if !known {
 		p.met = true
-		if e.Name != "" && e.Name != p.name && !p.locked && e.time.After(p.namedAt) {
+		if e.Name != "" && !p.locked && cmp.Or(e.time.Compare(p.namedAt), cmp.Compare(e.Name, p.name)) > 0 {
 			p.name, p.namedAt = e.Name, e.time
 		}
 	}
@@ -191,11 +191,16 @@ func (b *modelBoard) rowsOf(player string) map[api.Table]row {
 
 func (b *modelBoard) fold(list []*modelEvent) row {
 	byID := func(x, y *modelEvent) int { return cmp.Or(cmp.Compare(x.source, y.source), cmp.Compare(x.id, y.id)) }
-	newest := slices.MaxFunc(list, func(x, y *modelEvent) int { return cmp.Or(x.time.Compare(y.time), byID(x, y)) }).row()
+	byRecency := func(x, y *modelEvent) int { return cmp.Or(x.time.Compare(y.time), byID(x, y)) }
+	newest := slices.MaxFunc(list, byRecency).row()
 	switch b.config.Operator {
 	case "latest":
 		return newest
 	case "sum":
+		addsNothing := func(e *modelEvent) bool { return e.row().score.Sign() == 0 && e.row().tiebreak.Sign() == 0 }
+		if adding := slices.DeleteFunc(slices.Clone(list), addsNothing); len(adding) > 0 {
+			newest = slices.MaxFunc(adding, byRecency).row()
+		}
 		newest.score, newest.tiebreak = new(big.Rat), new(big.Rat)
 		for _, e := range list {
 			newest.score.Add(newest.score, rational(e.Score.Score))

@@ -84,10 +84,11 @@ func (s *Service) Apply(ctx context.Context, board string, lane int, deliveries 
 func (s *Service) Maintain(ctx context.Context) (more bool, err error) {
 	now := s.tables.Now()
 	moderating, moderationErr := record.Cleanups.Run(ctx, s.tables.Store, now, s.moderator.Step)
+	naming, namesErr := write.CheckNames(ctx, s.tables, now)
 	folding, teamsErr := s.teams.Round(ctx, now)
 	seating, leaguesErr := leagues.Round(ctx, s.tables.Catalog, now)
 	more, err = upkeep.Round(ctx, s.tables, s.announce, now)
-	return moderating || folding || seating || more, errors.Join(moderationErr, teamsErr, leaguesErr, err)
+	return moderating || naming || folding || seating || more, errors.Join(moderationErr, namesErr, teamsErr, leaguesErr, err)
 }
 
 // Pending returns the number of background tasks that are due.

@@ -45,6 +45,15 @@ func (w *Writer) Bool(b bool) {
 	}
 }
 
+// BoolAndByte appends a flag and a small number in one field. With the number 0 it is Bool.
+func (w *Writer) BoolAndByte(b bool, n uint8) {
+	field := uint64(n) << 1
+	if b {
+		field++
+	}
+	w.Uint(field)
+}
+
 // Text appends a string with its length.
 func (w *Writer) Text(s string) {
 	w.Len(len(s))
@@ -137,6 +146,12 @@ func (r *Reader) Len() int {
 
 // Bool reads what Writer.Bool wrote.
 func (r *Reader) Bool() bool { return r.Uint() != 0 }
+
+// BoolAndByte reads what Writer.BoolAndByte or Writer.Bool wrote.
+func (r *Reader) BoolAndByte() (bool, uint8) {
+	field := r.Uint()
+	return field&1 != 0, uint8(field >> 1)
+}
 
 // Text reads what Writer.Text wrote.
 func (r *Reader) Text() string { return string(r.Bytes()) }

@@ -111,6 +111,7 @@ func (c *Catalog) declare(tx *store.Tx, l *lineage, config *rules.Config) error 
 	stored, err := c.redefine(tx.Snapshot, l, config)
 	if err == nil && stored.Incarnation == 0 && !rules.IsTemplate(l.name) {
 		stored.Incarnation, err = incarnate(tx, l.name)
+		stored.IdleZeros = true
 	}
 	// Each sweep starts a new round, and ends itself once a config does not need it.
 	round := tasks.Task[record.Expiry]{Name: l.name, Due: c.Now()}
@@ -144,7 +145,7 @@ func (l *lineage) movesDeadlines(config *rules.Config, now time.Time) bool {
 
 // redefine returns a name's record under a new config, or says why stored entries forbid it.
 func (c *Catalog) redefine(snapshot *store.Snapshot, l *lineage, config *rules.Config) (record.Board, error) {
-	stored := record.Board{Incarnation: l.own.Incarnation, Config: &config.Spec, ShardsEver: config.Lanes(), Deleted: l.deleted}
+	stored := record.Board{Incarnation: l.own.Incarnation, IdleZeros: l.own.IdleZeros, Config: &config.Spec, ShardsEver: config.Lanes(), Deleted: l.deleted}
 	live := l.own.declares() || l.own.Incarnation != 0
 	if !live && rules.IsTemplate(l.name) && l.declaration != nil {
 		// It takes over these boards from a shorter template.

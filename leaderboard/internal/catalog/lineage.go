@@ -161,7 +161,7 @@ func (l *lineage) board(now time.Time) (*rules.Board, error) {
 	b := &rules.Board{
 		Config: d.config, Name: l.name, Template: l.template, Incarnation: l.own.Incarnation, ShardsEver: d.ShardsEver,
 		Deleted: l.deleted, Closings: d.Closings, HistoryStart: d.HistoryFloor, RetentionStart: d.RetentionFloor,
-		FinalFloor: d.FinalFloor, Dropped: d.Dropped,
+		FinalFloor: d.FinalFloor, Dropped: d.Dropped, IdleZeros: l.own.IdleZeros,
 	}
 	b.MoveTo(now)
 	return b, nil

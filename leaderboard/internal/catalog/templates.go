@@ -32,7 +32,8 @@ func Instantiate(tx *store.Tx, b *rules.Board) (err error) {
 			return api.Errorf(api.ErrInvalid, "template %q has reached its limit of %d boards", b.Template, rules.MaxBoardsInTemplate)
 		}
 	}
-	return record.PutBoard(tx, b.Name, record.Board{Incarnation: b.Incarnation, Deleted: b.Deleted})
+	b.IdleZeros = true
+	return record.PutBoard(tx, b.Name, record.Board{Incarnation: b.Incarnation, IdleZeros: true, Deleted: b.Deleted})
 }
 
 // Create is Instantiate in a transaction of its own.

@@ -143,15 +143,9 @@ func (a *act) settleEntry(ed *tables.Editor, e *catalog.Placed) error {
 	return nil
 }
 
-// emptyReceipts goes through the boards on which the player has an entry. It
-// leaves Board set until there is none left.
+// emptyReceipts leaves Board set until it has been through all the player's boards.
 func (a *act) emptyReceipts() (after string, err error) {
-	if len(a.After) == 0 {
-		if a.Board, err = a.boardAfter(a.Board); err != nil || a.Board == 0 {
-			return "", err
-		}
-	}
-	rows, err := a.tx.Match(record.KindReceipt, nil, a.hash.Receipts(a.Board).After(string(a.After)), record.PerStep)
+	rows, err := a.Next(a.tx.Snapshot, a.hash)
 	for _, row := range rows {
 		rc, err := record.DecodeReceipt(row.Value)
 		if err != nil {
@@ -161,19 +155,7 @@ func (a *act) emptyReceipts() (after string, err error) {
 			a.action.Records++
 		}
 	}
-	return record.LastName(rows, record.PerStep), err
-}
-
-// boardAfter returns the next board on which the player has an entry, or zero.
-func (a *act) boardAfter(last rules.Incarnation) (rules.Incarnation, error) {
-	names := a.hash.Entries()
-	names.Start = store.Prefix(string(a.hash) + record.BoardPrefix(last)).End
-	rows, err := a.tx.Match(record.KindEntry, nil, names, 1)
-	if err != nil || len(rows) == 0 {
-		return 0, err
-	}
-	t, err := record.EntryTable(rows[0].Name)
-	return t.Incarnation, err
+	return string(a.After), err
 }
 
 // blankActions keeps the audit records, without what could identify the player.

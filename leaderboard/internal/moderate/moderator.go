@@ -89,7 +89,7 @@ func (m *Moderator) Rename(ctx context.Context, request api.RenameRequest) (api.
 			return rules.UnknownPlayer(request.Player)
 		}
 		a.action.OldName, a.action.Name, a.action.Done = a.player.Name, request.Name, true
-		a.player.Name, a.player.Named, a.player.Locked = request.Name, a.action.Time.UnixNano(), request.Locked
+		a.player.Rename(request.Name, a.action.Time.UnixNano(), request.Locked)
 		a.tx.Put(store.Record{Key: record.RenamedKey, Value: []byte(a.action.ID)})
 		return nil
 	})

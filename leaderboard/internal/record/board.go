@@ -12,6 +12,7 @@ import (
 // board has only an incarnation, a template only a config, and a deleted one neither.
 type Board struct {
 	Incarnation rules.Incarnation `json:"incarnation,omitempty"`
+	IdleZeros   bool              `json:"idle_zeros,omitempty"`
 	Config      *api.BoardConfig  `json:"config,omitempty"`
 	ShardsEver  int               `json:"shards_ever,omitempty"`
 	Deleted     time.Time         `json:"deleted,omitzero"`

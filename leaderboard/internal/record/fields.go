@@ -18,6 +18,8 @@ const (
 	tagWaiting
 	tagHomes
 	tagBaselineHomes
+	tagIdle
+	tagBaselineIdle
 )
 
 func writeEntryFields(w *codec.Writer, e *rules.Entry) {
@@ -33,9 +35,9 @@ func writeEntryFields(w *codec.Writer, e *rules.Entry) {
 		w.Uint(tagClaim)
 		w.Text(e.Claim)
 	}
-	if e.Erased {
-		w.Uint(tagErased)
-	}
+	writeMark(w, tagErased, e.Erased)
+	writeMark(w, tagIdle, e.Idle)
+	writeMark(w, tagBaselineIdle, e.Baseline.Idle)
 }
 
 func readEntryFields(r *codec.Reader, e *rules.Entry) error {
@@ -55,6 +57,10 @@ func readEntryFields(r *codec.Reader, e *rules.Entry) error {
 			e.Claim = r.Text()
 		case tagErased:
 			e.Erased = true
+		case tagIdle:
+			e.Idle = true
+		case tagBaselineIdle:
+			e.Baseline.Idle = true
 		default:
 			return codec.ErrCorrupt
 		}
@@ -65,9 +71,8 @@ func readEntryFields(r *codec.Reader, e *rules.Entry) error {
 func writeReceiptFields(w *codec.Writer, rc *rules.Receipt) {
 	writeKeys(w, tagKeys, rc.Keys)
 	writeHomes(w, tagHomes, &rc.Standing)
-	if rc.Extra {
-		w.Uint(tagExtra)
-	}
+	writeMark(w, tagExtra, rc.Extra)
+	writeMark(w, tagIdle, rc.Idle)
 	if len(rc.Waiting) > 0 {
 		w.Uint(tagWaiting)
 		writeTexts(w, rc.Waiting)
@@ -83,6 +88,8 @@ func readReceiptFields(r *codec.Reader, rc *rules.Receipt) error {
 			readHomes(r, &rc.Standing)
 		case tagExtra:
 			rc.Extra = true
+		case tagIdle:
+			rc.Idle = true
 		case tagWaiting:
 			rc.Waiting = readTexts(r)
 		default:
@@ -90,6 +97,12 @@ func readReceiptFields(r *codec.Reader, rc *rules.Receipt) error {
 		}
 	}
 	return r.End()
+}
+
+func writeMark(w *codec.Writer, tag uint64, set bool) {
+	if set {
+		w.Uint(tag)
+	}
 }
 
 func writeKeys(w *codec.Writer, tag uint64, keys *rules.Keys) {

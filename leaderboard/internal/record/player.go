@@ -18,7 +18,7 @@ func Player(h PlayerHash, p *rules.Player, tokens NameTokens) store.Record {
 	w.Text(p.ID)
 	w.Text(p.Name)
 	w.Int(p.Named)
-	w.Bool(p.Locked)
+	w.BoolAndByte(p.Locked, p.Renames)
 	w.Bool(p.Banned)
 	w.Uint(p.Era)
 	if p.Era > 0 {
@@ -44,7 +44,9 @@ func DecodePlayer(value []byte) (p rules.Player, err error) {
 		return p, nil
 	}
 	r := codec.NewReader(value)
-	p = rules.Player{ID: r.Text(), Name: r.Text(), Named: r.Int(), Locked: r.Bool(), Banned: r.Bool(), Era: r.Uint()}
+	p.ID, p.Name, p.Named = r.Text(), r.Text(), r.Int()
+	p.Locked, p.Renames = r.BoolAndByte()
+	p.Banned, p.Era = r.Bool(), r.Uint()
 	if p.Era > 0 {
 		p.Erasure = rules.Cut{Era: r.Uint(), Time: r.Int()}
 		p.Removals = make([]rules.Cut, r.Len())

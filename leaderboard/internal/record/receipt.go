@@ -19,7 +19,7 @@ func Receipt(name string, rc *rules.Receipt) store.Record {
 	w := codec.NewWriter(standingSize(&rc.Standing))
 	w.Uint(rc.Era)
 	w.Len(slices.Index(storedOutcomes, rc.Outcome))
-	w.Bool(rc.WhileBanned)
+	w.BoolAndByte(rc.WhileBanned, uint8(rc.Repeats))
 	WriteStanding(&w, &rc.Standing)
 	w.Len(len(rc.Attributes))
 	if len(rc.Attributes) > 0 {
@@ -40,7 +40,8 @@ func DecodeReceipt(value []byte) (rc rules.Receipt, err error) {
 	}
 	r := codec.NewReader(value)
 	era, outcome := r.Uint(), r.Uint()
-	rc = rules.Receipt{Era: era, WhileBanned: r.Bool()}
+	whileBanned, repeats := r.BoolAndByte()
+	rc = rules.Receipt{Era: era, WhileBanned: whileBanned, Repeats: rules.NameNumber(repeats)}
 	ReadStanding(&r, &rc.Standing)
 	if count := r.Len(); count > 0 {
 		rc.Attributes = make(map[string]string, count)

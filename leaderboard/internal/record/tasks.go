@@ -16,6 +16,7 @@ import (
 // The queues of background work. One room puts a task, and another may run it.
 var (
 	Cleanups        = tasks.Queue[Cleanup]{Name: "moderation"}
+	NameChecks      = tasks.Queue[[]NameCheck]{Name: "name"}
 	Sealings        = tasks.Queue[Sealing]{Name: "seal"}
 	Rebalances      = tasks.Queue[Rebalance]{Name: "rebalance"}
 	Purges          = tasks.Queue[Purge]{Name: "purge"}
@@ -33,15 +34,24 @@ type Cleanup struct {
 	// Erase is the id to erase. It goes with the task.
 	Erase string `json:"erase,omitempty"`
 	Phase int    `json:"phase"`
-	// Board is the one whose receipts are being visited.
-	Board rules.Incarnation `json:"board,omitempty"`
-	After []byte            `json:"after,omitempty"`
+	// Phases that do not go through receipts use only its After.
+	ReceiptWalk
 	// Tables are those in which a void has taken away the leading event.
 	Tables []rules.Table `json:"tables,omitempty"`
 	// Teams are the boards whose teams have yet to show the action.
 	Teams []rules.Incarnation `json:"teams,omitempty"`
 	// Skipped is set once a board has been passed over as unreadable.
 	Skipped bool `json:"skipped,omitempty"`
+}
+
+// NameCheck is how far the search has come for events that repeated a player's former name.
+type NameCheck struct {
+	Player []byte `json:"player"`
+	Era    uint64 `json:"era,omitempty"`
+	rules.FormerName
+	ReceiptWalk
+	// Newest is the time of the newest such event so far.
+	Newest *int64 `json:"newest,omitempty"`
 }
 
 // ActionID returns the id of an action, which also names its Cleanup. Ids sort newest first.

@@ -52,6 +52,7 @@ func (b *Board) admit(d *events.Delivery, score *events.Score) (Standing, error)
 		Score: units, Tiebreak: int128.From(tiebreak), Keys: keys,
 		Time: d.When().UnixNano(), Source: d.Source, ID: d.ID,
 	}
+	event.Idle = b.IdleZeros && b.operator == operatorSum && units == int128.Int{} && tiebreak == 0 && keys.equal(nil)
 	if string(score.Metadata) != "null" {
 		event.Metadata = score.Metadata
 	}

@@ -41,6 +41,8 @@ type BatchPlayer struct {
 	Changed bool
 	// Tableless is set if the player gains a receipt that no entry leads to.
 	Tableless bool
+	// Former are the names that the batch has replaced.
+	Former []FormerName
 	// Contested are the periods whose attempts need [Batch.Reassign].
 	Contested []string
 }

@@ -24,6 +24,8 @@ type Board struct {
 	Template string
 	// Incarnation is zero for a template, and for its board before the first event.
 	Incarnation Incarnation
+	// IdleZeros is unset on boards of format version 1, where adding nothing to a sum moves its time.
+	IdleZeros bool
 	// ShardsEver is the most lanes that the board has had. Readers read them all.
 	ShardsEver int
 	// Deleted is when the last board of this name was deleted.

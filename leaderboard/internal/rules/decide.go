@@ -38,7 +38,7 @@ func (bt *Batch) receive(a *arrival) events.Result {
 	rc.Receipt = Receipt{Era: p.Era, Outcome: events.Late, WhileBanned: p.Banned, Standing: a.event, Attributes: attributes}
 	rc.Extra = a.score.Extra && b.Spec.Attempts > 0
 	rc.Exists, rc.Changed, a.first = true, true, true
-	p.Changed = p.meet(a.score.Player, a.score.Name, rc.Time) || p.Changed
+	rc.Repeats = p.meet(a.score.Player, a.score.Name, rc.Time)
 	if p.removal(b.Incarnation).covers(a.Published) {
 		rc.Outcome = events.Voided
 	}
@@ -49,6 +49,17 @@ func (bt *Batch) receive(a *arrival) events.Result {
 		return events.Result{Outcome: rc.Outcome}
 	}
 	return events.Result{}
+}
+
+// meet takes the id and name from an event, and returns the number of a name that it repeats.
+func (p *BatchPlayer) meet(id, name string, at int64) NameNumber {
+	before := p.Naming
+	repeats, former := p.OfferName(name, at)
+	if former.Number != 0 {
+		p.Former = append(p.Former, former)
+	}
+	p.ID, p.Changed = id, p.Changed || p.ID == "" || p.Naming != before
+	return repeats
 }
 
 // addPeriods plans to fold an event into the periods that this delivery is in

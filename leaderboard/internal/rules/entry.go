@@ -44,6 +44,8 @@ type Receipt struct {
 	WhileBanned bool
 	// Extra is set on an event that counts without an attempt.
 	Extra bool
+	// Repeats is set on an event that repeated the player's name.
+	Repeats NameNumber
 	// The event itself. It is empty once the player is erased.
 	Standing
 	Attributes map[string]string

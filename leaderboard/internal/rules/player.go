@@ -11,10 +11,9 @@ import (
 // or an erasure beats an event in flight. It is written only when it changes.
 type Player struct {
 	// ID is empty until the first event, and again after erasure.
-	ID, Name string
-	// Named is when the name last changed, in Unix nanoseconds.
-	Named          int64
-	Locked, Banned bool
+	ID string
+	Naming
+	Banned bool
 	// Era rises with each removal and erasure. Entries and receipts carry the
 	// era in which they were written, so one write undoes any number of them.
 	Era uint64
@@ -92,17 +91,6 @@ func (p *Player) Settle(board Incarnation, e Entry) Entry {
 	}
 	e.Era, e.Listed = p.Era, !e.Empty() && !p.Banned
 	return e
-}
-
-// meet takes the id and name from an event, and says whether that changed anything.
-func (p *Player) meet(id, name string, at int64) bool {
-	changed := p.ID == ""
-	p.ID = id
-	neverNamed := p.Name == "" && p.Named == 0
-	if name != "" && name != p.Name && !p.Locked && (neverNamed || at > p.Named) {
-		p.Name, p.Named, changed = name, at, true
-	}
-	return changed
 }
 
 // Searchable says whether a name search may find the player.

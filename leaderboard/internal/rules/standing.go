@@ -21,6 +21,9 @@ type Standing struct {
 	Time       int64 // Unix nanoseconds
 	Source, ID string
 	Metadata   []byte
+	// Idle marks a sum to which no event has added anything. Such an event achieves
+	// nothing, so it leads only where no other can.
+	Idle bool
 }
 
 // Empty says whether no event is in the standing.
@@ -31,7 +34,7 @@ func (s *Standing) LedBy(event *Standing) bool { return s.ID == event.ID && s.So
 
 // Equal says whether two standings would be stored alike.
 func (s *Standing) Equal(other *Standing) bool {
-	return s.Score == other.Score && s.Tiebreak == other.Tiebreak && s.Keys.equal(other.Keys) && s.Time == other.Time &&
+	return s.Score == other.Score && s.Tiebreak == other.Tiebreak && s.Keys.equal(other.Keys) && s.Time == other.Time && s.Idle == other.Idle &&
 		s.LedBy(other) && bytes.Equal(s.Metadata, other.Metadata) && slices.Equal(s.Homes, other.Homes)
 }
 
@@ -105,7 +108,7 @@ func (c *Scoring) withdraw(total, event *Standing) (led bool) {
 	total.Score, total.Tiebreak = total.Score.Sub(event.Score), total.Tiebreak.Sub(event.Tiebreak)
 	total.Keys = total.Keys.combine(event.Keys, int128.Int.Sub)
 	if led {
-		total.Time, total.Metadata = vacant, nil
+		total.Time, total.Metadata, total.Idle = vacant, nil, true
 	}
 	return led
 }
@@ -122,6 +125,9 @@ func (s *Standing) Conclude(unfolded *Standing) {
 
 // leads says whether a comes before b as the event that a standing shows.
 func (c *Scoring) leads(a, b *Standing) bool {
+	if a.Idle != b.Idle {
+		return b.Idle
+	}
 	if c.operator != operatorBest {
 		return a.CompareRecency(b) > 0
 	}

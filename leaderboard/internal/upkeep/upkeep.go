@@ -32,7 +32,7 @@ func Round(ctx context.Context, ts *tables.Tables, announce Announce, now time.T
 // Pending returns the number of tasks that are due, moderation's included.
 func Pending(snapshot *store.Snapshot, now time.Time) (total int64, err error) {
 	queues := [...]func(*store.Snapshot, time.Time) (int64, error){
-		record.Cleanups.Pending, record.Sealings.Pending, record.Rebalances.Pending,
+		record.Cleanups.Pending, record.NameChecks.Pending, record.Sealings.Pending, record.Rebalances.Pending,
 		record.Purges.Pending, record.HistorySweeps.Pending, record.RetentionSweeps.Pending, record.Reviews.Pending,
 		record.Foldings.Pending, record.Seatings.Pending, record.Fixings.Pending,
 	}

@@ -17,6 +17,8 @@ type batch struct {
 	players  []record.PlayerHash
 	receipts []store.Key
 	edits    []*tables.Edit
+	// nameTask is set if the batch has replaced names.
+	nameTask string
 }
 
 // newBatch does the work that needs no store, before the transaction starts.
@@ -129,6 +131,9 @@ func (bt *batch) save(tx *store.Tx) error {
 		if e := &bt.Entries[i]; e.Touched {
 			bt.editor.Replace(bt.edits[e.Table], bt.players[e.Player], &e.Stored, &e.Changed)
 		}
+	}
+	if err := bt.putNameChecks(tx); err != nil {
+		return err
 	}
 	return bt.editor.Finish()
 }

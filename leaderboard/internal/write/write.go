@@ -58,6 +58,7 @@ func Apply(ctx context.Context, ts *tables.Tables, board string, lane int, deliv
 	}
 	ts.Segments.Remember(b.Incarnation, &bt.Segments)
 	ts.RebalanceAfterWrite(ctx, b, bt.editor.Unbalanced)
+	bt.checkNamesNow(ctx)
 	if err := bt.editor.Committed(ctx); err != nil {
 		return nil, err
 	}

@@ -1,0 +1,110 @@
+package write
+
+import (
+	"context"
+	"crypto/rand"
+	"slices"
+	"time"
+
+	"github.com/scorerank/scorerank/internal/tasks"
+	"github.com/scorerank/scorerank/leaderboard/internal/record"
+	"github.com/scorerank/scorerank/leaderboard/internal/tables"
+	"github.com/scorerank/scorerank/store"
+)
+
+const (
+	checksPerStep = 32
+	// promptChecks is the number of steps that a writer takes before it answers.
+	promptChecks = 2
+)
+
+// putNameChecks leaves a task for the names that a batch has replaced. See [rules.Naming].
+func (bt *batch) putNameChecks(tx *store.Tx) error {
+	var checks []record.NameCheck
+	for i := range bt.Players {
+		for _, former := range bt.Players[i].Former {
+			checks = append(checks, record.NameCheck{Player: []byte(bt.players[i]), Era: bt.Players[i].Era, FormerName: former})
+		}
+	}
+	if len(checks) == 0 {
+		return nil
+	}
+	bt.nameTask = rand.Text()
+	return record.NameChecks.Put(tx, tasks.Task[[]record.NameCheck]{Name: bt.nameTask, Due: bt.Board.Now, State: checks})
+}
+
+// checkNamesNow reports nothing, as the write has succeeded. Maintenance does what is left.
+func (bt *batch) checkNamesNow(ctx context.Context) {
+	for step, more := 0, bt.nameTask != ""; more && step < promptChecks; step++ {
+		more, _ = record.NameChecks.Step(store.Optimistic(ctx), bt.tables.Store, bt.nameTask, bt.Board.Now, nameChecker{bt.tables}.step)
+	}
+}
+
+// CheckNames takes one step of the first few tasks that writers have left, and says whether more are due.
+func CheckNames(ctx context.Context, ts *tables.Tables, now time.Time) (more bool, err error) {
+	return record.NameChecks.Run(store.Optimistic(ctx), ts.Store, now, nameChecker{ts}.step)
+}
+
+type nameChecker struct{ *tables.Tables }
+
+func (c nameChecker) step(tx *store.Tx, task *tasks.Task[[]record.NameCheck]) error {
+	checks := task.State[:min(len(task.State), checksPerStep)]
+	left := slices.Clone(task.State[len(checks):])
+	if err := tx.Each(len(checks), func(i int, snapshot *store.Snapshot) error { return seekRepeats(snapshot, &checks[i]) }); err != nil {
+		return err
+	}
+	repeated := map[record.PlayerHash][]record.NameCheck{}
+	for _, check := range checks {
+		if h := record.PlayerHash(check.Player); check.Board != 0 {
+			left = append(left, check)
+		} else if check.Newest != nil {
+			repeated[h] = append(repeated[h], check)
+		}
+	}
+	more, err := c.restore(tx, repeated)
+	task.State = append(left, more...)
+	task.Done = len(task.State) == 0
+	return err
+}
+
+// seekRepeats goes on through the receipts. None gains a former name's number.
+func seekRepeats(snapshot *store.Snapshot, check *record.NameCheck) error {
+	rows, err := check.Next(snapshot, record.PlayerHash(check.Player))
+	for _, row := range rows {
+		// A receipt that cannot be read refuses its own board, not the player's name.
+		rc, err := record.DecodeReceipt(row.Value)
+		if err == nil && rc.Repeats == check.Number && (check.Newest == nil || rc.Time > *check.Newest) {
+			check.Newest = &rc.Time
+		}
+	}
+	return err
+}
+
+// restore gives back the names that were repeated later, and returns checks of those that they replace.
+func (c nameChecker) restore(tx *store.Tx, repeated map[record.PlayerHash][]record.NameCheck) (more []record.NameCheck, err error) {
+	var keys []store.Key
+	for h := range repeated {
+		keys = append(keys, h.Key())
+	}
+	players, err := record.GetAll(tx.Snapshot, keys, record.DecodePlayer)
+	renamed := false
+	for i, p := range players {
+		h, before := record.PlayerHash(keys[i].Name), p.Naming
+		for _, check := range repeated[h] {
+			if check.Era < p.Erasure.Era {
+				continue
+			}
+			if former := p.Restore(check.Name, *check.Newest); former.Number != 0 {
+				more = append(more, record.NameCheck{Player: check.Player, Era: p.Era, FormerName: former})
+			}
+		}
+		if p.Naming != before {
+			renamed = true
+			tx.Put(record.Player(h, &p, c.NameTokens))
+		}
+	}
+	if renamed {
+		tx.Put(store.Record{Key: record.RenamedKey, Value: []byte(rand.Text())}) // Watchers look again.
+	}
+	return more, err
+}
