@@ -59,13 +59,32 @@ func TestRoundTripsOfReads(t *testing.T) {
 				return func() { f.page(query) }
 			}
 			page(api.EntriesQuery{Players: friends})() // An instance keeps the layouts that it has read.
-			f.expectTrips("a rank", 3, func() { equal(t, "the rank", f.rank(api.RankQuery{Table: arena, Player: "p77"}).Rank, 77) })
-			f.expectTrips("top 10", 4, page(api.EntriesQuery{Limit: 10}))
-			f.expectTrips("around a player", 5, page(api.EntriesQuery{Around: "p77"}))
-			f.expectTrips("from an offset", 5+c.seek, page(api.EntriesQuery{Offset: 77}))
+			f.expectTrips("a rank", 2, func() { equal(t, "the rank", f.rank(api.RankQuery{Table: arena, Player: "p77"}).Rank, 77) })
+			f.expectTrips("top 10", 3, page(api.EntriesQuery{Limit: 10}))
+			f.expectTrips("around a player", 4, page(api.EntriesQuery{Around: "p77"}))
+			f.expectTrips("from an offset", 4+c.seek, page(api.EntriesQuery{Offset: 77}))
 			f.expectTrips("50 friends", 3, page(api.EntriesQuery{Players: friends}))
 		})
 	}
+}
+
+// A reader fetches a table's counts with its board, on the guess that the board is as it was.
+func TestAReaderSeesABoardThatAnotherInstanceHasChanged(t *testing.T) {
+	memory := storetest.NewMemory(storetest.Locking)
+	reader, writer := newWorld(t, storetest.Open(t, memory)), newWorld(t, storetest.Open(t, memory))
+	top := func() string { return describe(reader.page(api.EntriesQuery{Table: arena}).Entries) }
+	writer.put("arena", api.BoardConfig{})
+	writer.play("A 1")
+	equal(t, "the top", top(), "1 A 1")
+
+	writer.put("arena", api.BoardConfig{Shards: 2})
+	must(t, errorOf(writer.apply(1, writer.scores("B 2"))))
+	equal(t, "the rank with a new shard", reader.rank(api.RankQuery{Table: arena, Player: "A"}).Rank, 2)
+
+	must(t, writer.DeleteBoard(ctx, "arena"))
+	writer.put("arena", api.BoardConfig{})
+	writer.play("C 3")
+	equal(t, "the top of a new board of that name", top(), "1 C 3")
 }
 
 func TestRoundTripsOfStandings(t *testing.T) {

@@ -8,9 +8,10 @@ import (
 // Snapshot reads one consistent state of the store. It is for one goroutine,
 // apart from [Snapshot.Each], and only until the function that received it returns.
 type Snapshot struct {
-	reader   Reader
-	usage    *meter
-	lookedUp atomic.Int64
+	reader     Reader
+	usage      *meter
+	lookedUp   atomic.Int64
+	prefetched map[Key][]byte
 }
 
 // Get returns the value of one record, or nil.
@@ -48,6 +49,9 @@ func (s *Snapshot) GetMany(keys []Key) ([][]byte, error) {
 func (s *Snapshot) lookUp(keys []Key) ([][]byte, error) {
 	if len(keys) == 0 {
 		return nil, nil
+	}
+	if values, all := s.recall(keys); all {
+		return values, nil
 	}
 	values, err := s.reader.Get(keys)
 	if err != nil {

@@ -91,6 +91,22 @@ func TestAnOrderIsFoundByItsPosition(t *testing.T) {
 	})
 }
 
+func TestAPrefetchChangesNoResult(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, b storetest.Backend) {
+		s := b.Open(t)
+		fill(t, s, []string{"a", "b"})
+		inViewAndUpdate(t, s, func(snapshot *store.Snapshot) {
+			before := s.Usage()
+			if err := snapshot.Prefetch(func() []store.Key { return []store.Key{key("a"), key("absent")} }); err != nil {
+				t.Fatal(err)
+			}
+			expect(t, "what was guessed", [][]byte{nil, []byte("a")})(snapshot.GetMany([]store.Key{key("absent"), key("a")}))
+			expect(t, "the reads of a right guess", int64(2))(s.Usage().Since(before).Reads, nil)
+			expect(t, "what was guessed in part", [][]byte{[]byte("a"), []byte("b")})(snapshot.GetMany([]store.Key{key("a"), key("b")}))
+		})
+	})
+}
+
 // fill writes records whose value and order are their name.
 func fill(t *testing.T, s *store.Store, names []string) (keys []store.Key) {
 	t.Helper()

@@ -24,7 +24,14 @@ func Entries(ctx context.Context, ts *tables.Tables, query api.EntriesQuery) (ap
 	if err != nil {
 		return api.EntryPage{}, err
 	}
-	return inTable(ctx, ts, query.Table, func(t *table) (api.EntryPage, error) {
+	first := func(t *table) []store.Key {
+		t.stated = true
+		return t.keysFor(query.Around)
+	}
+	if len(query.Players) > 0 {
+		first = nil // A wrong guess would read every friend twice.
+	}
+	return inForeseenTable(ctx, ts, query.Table, first, func(t *table) (api.EntryPage, error) {
 		switch t.stated = true; {
 		case len(query.Players) > 0:
 			return t.friends(query.Players, cmp.Or(query.Limit, api.MaxLimit))

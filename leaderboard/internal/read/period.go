@@ -14,10 +14,7 @@ import (
 // that is needed. It sets the table's progress and tiers.
 func (t *table) getWithPeriod(keys []store.Key) ([][]byte, error) {
 	wanted := len(keys)
-	if t.board.Ended(t.period) && (t.stated || t.board.HasFinals()) {
-		keys = append(keys, record.PeriodKey(t.Incarnation, t.Period))
-	}
-	values, err := t.snapshot.GetMany(keys)
+	values, err := t.snapshot.GetMany(t.withPeriod(keys))
 	if err == nil && len(values) > wanted {
 		t.progress, err = record.DecodeJSON[rules.Progress](values[wanted])
 	}
@@ -28,6 +25,13 @@ func (t *table) getWithPeriod(keys []store.Key) ([][]byte, error) {
 		t.tiers, err = t.board.TiersOf(&t.progress)
 	}
 	return values[:wanted], err
+}
+
+func (t *table) withPeriod(keys []store.Key) []store.Key {
+	if t.board.Ended(t.period) && (t.stated || t.board.HasFinals()) {
+		return append(keys, record.PeriodKey(t.Incarnation, t.Period))
+	}
+	return keys
 }
 
 // state returns the period's state and revision, unless it is "all".

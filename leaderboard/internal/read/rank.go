@@ -21,7 +21,8 @@ func Rank(ctx context.Context, ts *tables.Tables, query api.RankQuery) (api.Rank
 	if query.Player != "" && (query.Tiebreak != "" || query.Tiebreaks != nil) {
 		return api.Rank{}, api.Errorf(api.ErrInvalid, "tiebreak: it goes with score, not with player")
 	}
-	return inTable(ctx, ts, query.Table, func(t *table) (api.Rank, error) {
+	first := func(t *table) []store.Key { return t.keysFor(query.Player) }
+	return inForeseenTable(ctx, ts, query.Table, first, func(t *table) (api.Rank, error) {
 		if query.Player == "" {
 			return rankScore(t, &query)
 		}

@@ -61,13 +61,36 @@ func placed(ts *tables.Tables, snapshot *store.Snapshot, b *rules.Board, t recor
 
 // inTable returns what read makes of a table, in a snapshot of its own.
 func inTable[T any](ctx context.Context, ts *tables.Tables, name api.Table, read func(*table) (T, error)) (T, error) {
+	return inForeseenTable(ctx, ts, name, nil, read)
+}
+
+// inForeseenTable is inTable for a read whose first lookup is of these keys. They
+// are fetched with the board, on the guess that it has not changed.
+func inForeseenTable[T any](ctx context.Context, ts *tables.Tables, name api.Table, first func(*table) []store.Key, read func(*table) (T, error)) (T, error) {
 	return record.View(ctx, ts.Store, func(snapshot *store.Snapshot) (result T, err error) {
+		if first != nil {
+			if err := snapshot.Prefetch(func() []store.Key { return guessKeys(ts, name, first) }); err != nil {
+				return result, err
+			}
+		}
 		t, err := openTable(ts, snapshot, name)
 		if err != nil {
 			return result, err
 		}
 		return read(t)
 	})
+}
+
+func guessKeys(ts *tables.Tables, name api.Table, first func(*table) []store.Key) []store.Key {
+	b, keys := ts.Guess(name.Board)
+	if b == nil {
+		return nil
+	}
+	t, err := tableOf(ts, nil, b, name)
+	if err != nil {
+		return nil
+	}
+	return append(keys, t.withPeriod(first(t))...)
 }
 
 // ranked is a listed entry.
@@ -78,21 +101,36 @@ type ranked struct {
 	value    []byte
 }
 
-// load reads the bucket counts and, in the same lookup, some players' entries.
-// It returns those who are ranked.
-func (t *table) load(players ...record.PlayerHash) (found []ranked, err error) {
-	entries := tables.Ladder(t.Table, record.KindEntry, t.board.ShardsEver)
-	keys := slices.Grow(entries.Keys(), len(players))
-	shards := len(keys)
+func (t *table) ladder(kind store.Kind) buckets.Ladder {
+	return tables.Ladder(t.Table, kind, t.board.ShardsEver)
+}
+
+// keysOf returns what load looks up: the counts, some players' entries, and a dense table's other counts.
+func (t *table) keysOf(players ...record.PlayerHash) []store.Key {
+	keys := slices.Grow(t.ladder(record.KindEntry).Keys(), len(players))
 	for _, h := range players {
 		keys = append(keys, h.EntryKey(t.Table))
 	}
-	var scores buckets.Ladder
 	if t.board.Dense() {
-		scores = tables.Ladder(t.Table, record.KindScore, t.board.ShardsEver)
-		keys = append(keys, scores.Keys()...)
+		keys = append(keys, t.ladder(record.KindScore).Keys()...)
 	}
-	values, err := t.getWithPeriod(keys)
+	return keys
+}
+
+// keysFor is keysOf for one player's id, or for nobody.
+func (t *table) keysFor(id string) []store.Key {
+	if id == "" {
+		return t.keysOf()
+	}
+	return t.keysOf(t.hash(id))
+}
+
+// load reads the bucket counts and, in the same lookup, some players' entries.
+// It returns those who are ranked.
+func (t *table) load(players ...record.PlayerHash) (found []ranked, err error) {
+	entries := t.ladder(record.KindEntry)
+	shards := max(1, entries.Shards)
+	values, err := t.getWithPeriod(t.keysOf(players...))
 	if err != nil {
 		return nil, err
 	}
@@ -108,7 +146,7 @@ func (t *table) load(players ...record.PlayerHash) (found []ranked, err error) {
 	}
 	t.entries, err = t.tables.Buckets.CensusOf(t.snapshot, entries, values[:shards])
 	if t.ranking = t.entries; err == nil && t.board.Dense() {
-		t.ranking, err = t.tables.Buckets.CensusOf(t.snapshot, scores, values[shards+len(players):])
+		t.ranking, err = t.tables.Buckets.CensusOf(t.snapshot, t.ladder(record.KindScore), values[shards+len(players):])
 	}
 	return found, err
 }
