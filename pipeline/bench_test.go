@@ -72,11 +72,14 @@ func BenchmarkSharedLaneOnEmulator(b *testing.B) {
 			}
 			workers[0].board("arena", api.BoardConfig{Operator: "sum"})
 			spread(b, workers, 128, 1)
-			var conflicts int64
+			var conflicts, reads, writes int64
 			for _, w := range workers {
-				conflicts += w.store.Usage().Conflicts
+				used := w.store.Usage()
+				conflicts, reads, writes = conflicts+used.Conflicts, reads+used.Reads, writes+used.Writes
 			}
 			b.ReportMetric(float64(conflicts), "conflicts")
+			b.ReportMetric(float64(reads)/float64(b.N), "reads/event")
+			b.ReportMetric(float64(writes)/float64(b.N), "writes/event")
 		})
 	}
 }

@@ -16,7 +16,6 @@ import (
 	"github.com/scorerank/scorerank/indexing"
 	"github.com/scorerank/scorerank/pipeline"
 	"github.com/scorerank/scorerank/store"
-	"github.com/scorerank/scorerank/store/embedded"
 	"github.com/scorerank/scorerank/store/storetest"
 )
 
@@ -37,10 +36,10 @@ type game struct {
 	sent   int
 }
 
-func newGame(t *testing.T) *game {
-	driver, err := embedded.Open(t.TempDir(), embedded.Options{})
-	check(t, err)
-	s := storetest.Open(t, storetest.WithBucketSize(driver, datastoreBucket))
+func newGame(t *testing.T) *game { return newGameWithBuckets(t, datastoreBucket) }
+
+func newGameWithBuckets(t *testing.T, bucketSize int) *game {
+	s := storetest.Open(t, storetest.WithBucketSize(storetest.Backend{}.Driver(t), bucketSize))
 	noon := time.Date(2026, 3, 4, 12, 0, 0, 0, time.UTC)
 	p := pipeline.New(s, pipeline.Options{Now: func() time.Time { return noon }})
 	t.Cleanup(func() { check(t, p.Close(context.Background())) })
@@ -126,6 +125,23 @@ func TestBoardEvents(t *testing.T) {
 	}), usualBatch, events.Applied)
 
 	measure(t, g.store, "An idle round of maintenance", 1, func() { g.send(nil, 1, "") })
+	g.measureReads("A status, or a scrape of the metrics", func() error {
+		_, err := g.Status(t.Context())
+		return err
+	})
+}
+
+// Tiny buckets give a small table the 128 groups of a huge one. Scores keep their
+// spread, so that splits stay as rare as they are there.
+func TestATableWithGroups(t *testing.T) {
+	g := newGameWithBuckets(t, 4)
+	g.fillBoard("arena", api.BoardConfig{Operator: "latest"}, population/2)
+	g.measureEvents("A changed score in a table with groups", g.scores("arena", 0, sample, 0), usualBatch, events.Applied)
+	g.measureEvents("A changed score in a table with groups, in batches of 1,000", g.scores("arena", 0, sample, 0), 1000, events.Applied)
+	g.measureReads("A player's rank in a table with groups", func() error {
+		_, err := g.Boards.Rank(t.Context(), api.RankQuery{Table: api.Table{Board: "arena"}, Player: player(g.random.IntN(sample))})
+		return err
+	})
 }
 
 func TestBoardReads(t *testing.T) {

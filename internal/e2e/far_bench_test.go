@@ -33,6 +33,26 @@ func BenchmarkFarDatastore(b *testing.B) {
 	}
 }
 
+// whileCommitting returns the time from the next transaction to the last commit. It asks
+// whether the work is done only after a lull, as metrics count records and so slow the emulator.
+func whileCommitting(b *testing.B, proxy *emulator.Proxy, done func() bool) time.Duration {
+	const lull = 2 * time.Second
+	seen := proxy.Calls()
+	eventually(b, "the first transaction", func() bool { return proxy.Calls().Begins > seen.Begins })
+	start := time.Now()
+	for last, asked := start, start; time.Since(last) < patience; time.Sleep(5 * time.Millisecond) {
+		if now := proxy.Calls(); now.Commits > seen.Commits {
+			seen, last, asked = now, time.Now(), time.Now()
+		} else if time.Since(asked) > lull {
+			if asked = time.Now(); done() {
+				return last.Sub(start) + *farCommit
+			}
+		}
+	}
+	b.Fatal("the backlog was not drained")
+	return 0
+}
+
 func drainFar(b *testing.B, u setUp) {
 	proxy, err := emulator.StartProxy(emulatortest.Datastore(b), emulator.Distance{Read: *farRead, Commit: *farCommit})
 	must(b, err)
@@ -66,13 +86,13 @@ func drainFar(b *testing.B, u setUp) {
 		s.publish(u.lanes, backlog...)
 		u.startPushing(b.Context(), s)
 	}
-	rate := drainRate(b, len(backlog), func() int64 {
-		time.Sleep(100 * time.Millisecond) // Each look reads the store.
-		return int64(s.metrics()[`events_total{outcome="applied"}`])
+	var sums map[string]float64
+	took := whileCommitting(b, proxy, func() bool {
+		sums = s.metrics()
+		return int(sums[`events_total{outcome="applied"}`]) == len(backlog)
 	})
-	sums := s.metrics()
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(rate, "events/s")
+	b.ReportMetric(float64(len(backlog))/took.Seconds(), "events/s")
 	b.ReportMetric(sums["batch_events_sum"]/sums["batch_events_count"], "events/batch")
 	b.ReportMetric(sums["store_conflicts_total"], "conflicts")
 }
