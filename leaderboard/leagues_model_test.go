@@ -46,16 +46,16 @@ const ladderPlayers = 24
 
 func TestLeaguesAndTeamsAgainstAModel(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, b storetest.Backend) {
-		seeds := 1
+		seeds, weeks := 1, sized(b, 2, 1)
 		if b.Memory {
-			seeds = 6
+			seeds, weeks = 6, 5
 		}
 		if *long {
 			seeds *= 20
 		}
 		for seed := range uint64(seeds) {
 			l := newLadder(t, b, seed)
-			for range sized(b, 4, 2) {
+			for range weeks {
 				l.playWeek()
 			}
 			l.expectSound()

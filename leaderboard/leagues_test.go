@@ -169,6 +169,21 @@ func TestASeatIsPendingUntilTheSeal(t *testing.T) {
 	})
 }
 
+func TestTheFirstScoresAfterASeal(t *testing.T) {
+	w := embeddedWorld(t)
+	w.put("arena", ofFives())
+	w.fill(400, descending)
+	w.advance(week) // No maintenance has seen the seal.
+	w.expectDivisions("p0 silver, p2 bronze")
+	w.fill(400, descending)
+	equal(t, "the last of a crowd is pending", w.group("p399", "").Pending, true)
+	w.settle()
+	list, err := w.Divisions(ctx, "arena", "")
+	must(t, err)
+	equal(t, "divisions", list.Divisions, []api.Division{{Name: "bronze", Seats: 240, Groups: 48}, {Name: "silver", Seats: 160, Groups: 32}, {Name: "gold"}})
+	w.expectSound()
+}
+
 func TestIdlePlayersAndRetention(t *testing.T) {
 	for idle, want := range map[string][3]string{"stay": {"gold", "gold", "gold"}, "relegate": {"gold", "silver", "bronze"}} {
 		t.Run(idle, func(t *testing.T) {

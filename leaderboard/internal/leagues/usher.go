@@ -119,7 +119,11 @@ func admit(d *desk, line *record.Line, p schedule.Period, arrivals []*arrival) e
 	lined := !line.From.IsZero() && !p.Start.Before(line.From)
 	if _, waits := awaited(b, p); !waits && !lined {
 		d.lobby(p.ID, arrivals[0].Group.Shard)
-		if _, err := d.lookBack(p, arrivals); err != nil {
+		lasts, err := d.lookBack(p, arrivals)
+		if err == nil {
+			err = d.fix(d.fewUnfixed(lasts))
+		}
+		if err != nil {
 			return err
 		}
 		if err := d.seat(p, arrivals); err != nil {
@@ -135,6 +139,15 @@ func admit(d *desk, line *record.Line, p schedule.Period, arrivals []*arrival) e
 	}
 	line.From = p.Start
 	return putLine(d.tx, b, line)
+}
+
+// fewUnfixed returns those of some groups that a batch fixes itself, so that a small
+// league does not wait for maintenance. It leaves out any that this transaction has
+// changed, as it could not read their new entries.
+func (d *desk) fewUnfixed(groups []group) []group {
+	const mostEntries = 250
+	groups = slices.DeleteFunc(groups, func(g group) bool { return g.Fixed() || d.changed[g.key] != nil })
+	return groups[:min(len(groups), mostEntries/d.board.Spec.League.Size)]
 }
 
 func putLine(tx *store.Tx, b *rules.Board, line *record.Line) error {
