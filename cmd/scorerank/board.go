@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/scorerank/scorerank/api"
@@ -11,14 +12,15 @@ import (
 
 type boardCmd struct {
 	readerFlags
-	List     boardListCmd     `cmd:"" default:"1" help:"List the boards and templates."`
-	Show     boardShowCmd     `cmd:"" help:"Show a board's config."`
-	Put      boardPutCmd      `cmd:"" aliases:"create,set" help:"Create a board, or change one."`
-	Delete   boardDeleteCmd   `cmd:"" help:"Delete a board and all its entries."`
-	Periods  boardPeriodsCmd  `cmd:"" help:"List a board's periods, and whether they are sealed."`
-	Finalize boardFinalizeCmd `cmd:"" help:"End the hold of a sealed period, so that it never changes."`
-	Winners  boardWinnersCmd  `cmd:"" help:"List the rewards of a final period, and who has claimed."`
-	Segments boardSegmentsCmd `cmd:"" help:"List a board's segments."`
+	List      boardListCmd      `cmd:"" default:"1" help:"List the boards and templates."`
+	Show      boardShowCmd      `cmd:"" help:"Show a board's config."`
+	Put       boardPutCmd       `cmd:"" aliases:"create,set" help:"Create a board, or change one."`
+	Delete    boardDeleteCmd    `cmd:"" help:"Delete a board and all its entries."`
+	Periods   boardPeriodsCmd   `cmd:"" help:"List a board's periods, and whether they are sealed."`
+	Finalize  boardFinalizeCmd  `cmd:"" help:"End the hold of a sealed period, so that it never changes."`
+	Winners   boardWinnersCmd   `cmd:"" help:"List the rewards of a final period, and who has claimed."`
+	Segments  boardSegmentsCmd  `cmd:"" help:"List a board's segments."`
+	Divisions boardDivisionsCmd `cmd:"" help:"Count the seats in a league's divisions."`
 }
 
 func (boardCmd) Help() string {
@@ -89,7 +91,7 @@ func (c *boardCmd) printConfig(config api.BoardConfig) error {
 	for _, season := range config.Seasons {
 		settings = append(settings, [2]string{"season", season.ID + ", " + season.Start + " to " + season.End})
 	}
-	return printFields(append(settings, describeTournament(config)...))
+	return printFields(slices.Concat(settings, describeTournament(config), describeLeague(config)))
 }
 
 type boardDeleteCmd struct {

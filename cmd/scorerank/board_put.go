@@ -34,6 +34,7 @@ type boardPutCmd struct {
 	AccessWrite   string     `enum:",key,player" default:"" placeholder:"key|player" help:"With player, a token may send its own scores."`
 	PerMinute     int        `placeholder:"N" help:"The events that one player may send in a minute."`
 	tournamentFlags
+	leagueFlags
 }
 
 func (boardPutCmd) Help() string {
@@ -88,7 +89,7 @@ func (c *boardPutCmd) amend(old api.BoardConfig) (api.BoardConfig, error) {
 		config.Seasons = slices.DeleteFunc(config.Seasons, func(season api.Season) bool { return season.ID == parts[0] })
 		config.Seasons = append(config.Seasons, api.Season{ID: parts[0], Start: parts[1], End: parts[2]})
 	}
-	err := c.tournamentFlags.amend(&config)
+	err := errors.Join(c.tournamentFlags.amend(&config), c.leagueFlags.amend(&config))
 	return config, err
 }
 

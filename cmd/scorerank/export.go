@@ -48,9 +48,9 @@ func (c *exportCmd) Run(ctx context.Context) error {
 			return writeJSONLines(file, entries)
 		}
 		if terminal.Is(file) {
-			return writeCSV(file, entries, moreColumns(config), func(text string) string { return terminal.Safe(tabular.Guard(text)) })
+			return writeCSV(file, entries, moreColumns(config, c.table()), func(text string) string { return terminal.Safe(tabular.Guard(text)) })
 		}
-		return writeCSV(file, entries, moreColumns(config), tabular.Guard)
+		return writeCSV(file, entries, moreColumns(config, c.table()), tabular.Guard)
 	})
 }
 
@@ -74,7 +74,11 @@ type exportColumn struct {
 	value  func(*api.ExportedEntry) string
 }
 
-func moreColumns(config api.BoardConfig) (columns []exportColumn) {
+func moreColumns(config api.BoardConfig, table api.Table) (columns []exportColumn) {
+	if table.Teams != "" {
+		columns = append(columns, exportColumn{"members", false, func(e *api.ExportedEntry) string { return whole(e.Members) }})
+		config.Tiebreaks, config.Tiers = nil, nil // Teams have neither.
+	}
 	for _, t := range config.Tiebreaks {
 		columns = append(columns, exportColumn{tabular.TiebreakColumn(t.Name), false, func(e *api.ExportedEntry) string { return string(e.Tiebreaks[t.Name]) }})
 	}

@@ -21,6 +21,7 @@ type commands struct {
 
 	Top     topCmd     `cmd:"" group:"Read" help:"Show a board's standings."`
 	Rank    rankCmd    `cmd:"" group:"Read" help:"Show where a player or a score stands."`
+	Group   groupCmd   `cmd:"" group:"Read" help:"Show a player's group in a league."`
 	Search  searchCmd  `cmd:"" group:"Read" help:"Find players by name, or documents in a collection."`
 	Counter counterCmd `cmd:"" group:"Read" help:"Print a counter's value."`
 

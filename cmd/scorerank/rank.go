@@ -52,9 +52,9 @@ func (c *rankCmd) Run(ctx context.Context) error {
 	if rank.AttemptsLeft != nil {
 		left = whole(*rank.AttemptsLeft)
 	}
-	table := terminal.NewTable(">RANK", ">OF", ">SCORE", ">TIEBREAK", ">PERCENTILE", "TIER", ">ATTEMPTS LEFT")
+	table := terminal.NewTable(">RANK", ">OF", ">SCORE", ">TIEBREAK", ">PERCENTILE", "TIER", ">ATTEMPTS LEFT", ">MEMBERS")
 	table.Add(whole(rank.Rank), whole(rank.Total), scores.write(ctx, c.Board, rank.Score),
 		scores.tiebreaks(ctx, c.Board, rank.Tiebreak, *cmp.Or(rank.Tiebreaks, new(events.Tiebreaks))),
-		strconv.FormatFloat(rank.Percentile, 'f', 2, 64), rank.Tier, left)
+		strconv.FormatFloat(rank.Percentile, 'f', 2, 64), rank.Tier, left, members(rank.Members))
 	return table.Print(os.Stdout, "")
 }

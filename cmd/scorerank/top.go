@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/scorerank/scorerank/api"
 	"github.com/scorerank/scorerank/client"
@@ -68,10 +69,14 @@ func (c *topCmd) print(ctx context.Context, scores scoreWriter, page api.EntryPa
 	if c.JSON {
 		return printJSON(page)
 	}
-	table := terminal.NewTable(">RANK", "PLAYER", "NAME", ">SCORE", ">TIEBREAK", "TIER")
+	noun := "player"
+	if c.Teams != "" {
+		noun = "team"
+	}
+	table := terminal.NewTable(">RANK", strings.ToUpper(noun), "NAME", ">SCORE", ">TIEBREAK", "TIER", ">MEMBERS")
 	for _, entry := range page.Entries {
 		table.Add(whole(entry.Rank), playerOrErased(entry.Player, entry.Erased), entry.Name, scores.write(ctx, c.Board, entry.Score),
-			scores.tiebreaks(ctx, c.Board, entry.Tiebreak, entry.Tiebreaks), entry.Tier)
+			scores.tiebreaks(ctx, c.Board, entry.Tiebreak, entry.Tiebreaks), entry.Tier, members(entry.Members))
 	}
 	if err := table.Print(os.Stdout, "No entries."); err != nil {
 		return err
@@ -79,6 +84,14 @@ func (c *topCmd) print(ctx context.Context, scores scoreWriter, page api.EntryPa
 	if page.State == api.PeriodFinal {
 		page.Period += ", final"
 	}
-	_, err := fmt.Printf("\n%d of %s, period %s\n", len(page.Entries), quantity(page.Total, "player"), terminal.Safe(page.Period))
+	_, err := fmt.Printf("\n%d of %s, period %s\n", len(page.Entries), quantity(page.Total, noun), terminal.Safe(page.Period))
 	return err
+}
+
+// members is blank for a player, so that only a table of teams has the column.
+func members(count int64) string {
+	if count == 0 {
+		return ""
+	}
+	return whole(count)
 }

@@ -17,6 +17,7 @@ import (
 const (
 	source       = "/demo"
 	arenaBoard   = "arena"
+	leagueBoard  = "league"
 	lapsPrefix   = "laps."
 	guilds       = "guilds"
 	dragons      = "dragons-slain"
@@ -40,8 +41,15 @@ var (
 	tracks     = []string{"harbour", "summit"}
 )
 
+// league has a round each minute, so that a visitor sees players go up and down.
+var league = api.BoardConfig{
+	Operator: "sum", Schedules: []api.Schedule{{ID: "round", Start: "* * * * *"}}, Grace: "2s", Retention: "1h",
+	League:   &api.League{Size: 10, Promote: 3, Relegate: 3, Divisions: []string{"bronze", "silver", "gold"}},
+	Segments: []string{"clan"}, Teams: map[string]api.Teams{"clan": {Top: 5}}, Follows: []string{"clan"},
+}
+
 type player struct {
-	id, handle, country string
+	id, handle, country, clan string
 	// skill is from 0 to 1.
 	skill float64
 }
@@ -62,12 +70,15 @@ func Start(ctx context.Context, server *client.Client) (*Game, error) {
 		for _, creature := range creatures {
 			g.players = append(g.players, player{
 				id: "p" + strconv.Itoa(len(g.players)+1), handle: adjective + creature,
-				country: pick(g, countries), skill: g.random.Float64(),
+				country: pick(g, countries), skill: g.random.Float64(), clan: creature + " clan",
 			})
 		}
 	}
 	arena := api.BoardConfig{Operator: "sum", Periods: []string{"all", "weekly", "daily"}, Segments: []string{"country"}, Shards: 2}
 	if _, err := server.PutBoard(ctx, arenaBoard, arena); err != nil {
+		return nil, err
+	}
+	if _, err := server.PutBoard(ctx, leagueBoard, league); err != nil {
 		return nil, err
 	}
 	if _, err := server.PutBoard(ctx, lapsPrefix+"*", api.BoardConfig{Order: "asc", Decimals: 3}); err != nil {
@@ -119,6 +130,7 @@ func (g *Game) match() []events.Event {
 		lapMilliseconds := 92_000 - int(14_000*p.skill) + g.random.IntN(6_000)
 		results = append(results,
 			events.Score{Board: arenaBoard, Player: p.id, Name: p.handle, Score: events.Int(points), Attributes: map[string]string{"country": p.country}},
+			events.Score{Board: leagueBoard, Player: p.id, Name: p.handle, Score: events.Int(points), Attributes: map[string]string{"clan": p.clan}},
 			events.Score{Board: lapsPrefix + track, Player: p.id, Name: p.handle, Score: events.FromUnits(strconv.Itoa(lapMilliseconds), 3)})
 	}
 	batch := make([]events.Event, len(results))

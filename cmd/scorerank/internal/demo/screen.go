@@ -1,6 +1,7 @@
 package demo
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/url"
@@ -40,8 +41,12 @@ func (g *Game) Screen(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	league, err := g.league(ctx)
+	if err != nil {
+		return "", err
+	}
 	totals, err := g.totals(ctx)
-	return sideBySide(panels[0], panels[1]) + "\n" + sideBySide(panels[2], search) + "\n" + totals, err
+	return sideBySide(panels[0], panels[1]) + "\n" + sideBySide(panels[2], search) + "\n" + league + totals, err
 }
 
 func (g *Game) standings(ctx context.Context, title string, of api.Table) (string, error) {
@@ -66,6 +71,19 @@ func (g *Game) nameSearch(ctx context.Context, part string) (string, error) {
 		entries = append(entries, api.Entry{Rank: hit.Rank, Name: hit.Name, Score: hit.Score})
 	}
 	return panel(fmt.Sprintf("arena: names that contain %q", part), entries, 0)
+}
+
+// league says who leads the round, and where.
+func (g *Game) league(ctx context.Context) (string, error) {
+	players, playersErr := g.server.Entries(ctx, api.EntriesQuery{Table: api.Table{Board: leagueBoard}, Limit: 1})
+	clans, clansErr := g.server.Entries(ctx, api.EntriesQuery{Table: api.Table{Board: leagueBoard, Period: players.Period, Teams: "clan"}, Limit: 1})
+	if err := cmp.Or(playersErr, clansErr); err != nil || len(players.Entries) == 0 || len(clans.Entries) == 0 {
+		return "league: a new round begins.\n\n", err
+	}
+	leader, clan := players.Entries[0], clans.Entries[0]
+	group, err := g.server.Group(ctx, api.GroupQuery{Board: leagueBoard, Period: players.Period, Player: leader.Player})
+	return fmt.Sprintf("league: %s leads the round, in %s.\nleague: %s is first, with %s from its best five.\n",
+		leader.Name, cmp.Or(group.Group, "no group yet"), clan.Player, clan.Score), err
 }
 
 func (g *Game) totals(ctx context.Context) (string, error) {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/big"
+	"slices"
 	"strings"
 
 	"github.com/scorerank/scorerank/api"
@@ -93,7 +94,7 @@ func (s *scoreColumns) data(row tabular.Row) (_ events.Data, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if value == "" {
+		if value == "" && !slices.Contains(s.config.Follows, name) {
 			continue
 		}
 		if score.Attributes == nil {
