@@ -13,10 +13,16 @@ declare namespace api {
   }
   /** How a board's scores are written. */
   interface Format {
+    divisions?: string[];
     decimals?: number;
   }
   type BoardAccess = { read?: string; write?: string; per_minute?: number };
+  type League = { size: number; divisions?: string[]; promote?: number; relegate?: number; idle?: string };
+  type Teams = Record<string, { top?: number }>;
   interface BoardConfig extends Format {
+    league?: League;
+    teams?: Teams;
+    follows?: string[];
     access?: BoardAccess;
     order?: string;
     operator?: string;
@@ -44,8 +50,11 @@ declare namespace api {
   interface Table {
     period?: string | null;
     segment?: string | null;
+    teams?: string | null;
   }
   interface Entry {
+    members?: number;
+    zone?: string;
     rank: number;
     player: string;
     name?: string;
@@ -60,6 +69,18 @@ declare namespace api {
     period: string;
     next?: string;
     prev?: string;
+  }
+  interface Group {
+    period: string;
+    division: string;
+    group: string;
+    pending: boolean;
+    entries: Entry[];
+  }
+  interface Division {
+    name: string;
+    seats: number;
+    groups: number;
   }
   interface Period {
     id: string;

@@ -2,8 +2,9 @@
 import { hasStatus, messageOf, useKey } from "./lib/api.js";
 import { formatOf } from "./lib/catalog.js";
 import { byId, fill, h } from "./lib/dom.js";
-import { exact, periodName, scoreText, segmentName } from "./lib/format.js";
+import { exact, periodName, plural, scoreText, segmentName } from "./lib/format.js";
 import { nameOf } from "./lib/names.js";
+import { watchGroup } from "./lib/group.js";
 import { watch } from "./lib/watch.js";
 import { liveRows } from "./parts/rows.js";
 
@@ -13,6 +14,8 @@ const {
   limit = "10",
   period,
   segment,
+  teams,
+  group,
   theme = "",
   background = "",
 } = Object.fromEntries(new URLSearchParams(location.search));
@@ -26,25 +29,29 @@ document.title = title || board;
 const [scope, list, message] = [h("p"), h("ol"), h("p", { class: "message", role: "status" }, "Loading…")];
 fill(byId("main"), title && h("header", {}, h("h1", {}, title), scope), list, message);
 
+/** @type {Record<string, string>} */
+const arrows = { promote: "▲", relegate: "▼" };
 const { signal } = new AbortController();
 /** @type {api.Format | undefined} */
 let format;
 const showRows = liveRows(list, (entry) =>
   h(
     "li",
-    { "data-rank": entry.rank },
+    { "data-rank": entry.rank, "data-zone": entry.zone, "aria-current": entry.player === group && "true" },
     h("span", { class: "rank" }, h("span", {}, exact(entry.rank))),
     h("bdi", { title: nameOf(entry) }, nameOf(entry)),
+    entry.zone && h("span", { class: "zone", role: "img", "aria-label": entry.zone }, arrows[entry.zone]),
+    entry.members && h("small", {}, plural(entry.members, "member")),
     h("span", { class: "score" }, scoreText(entry.score, format ?? {})),
   ),
 );
 
-/** @param {api.EntryPage} page */
+/** @param {api.EntryPage & {seat?: string}} page */
 async function show(page) {
   format ??= await formatOf(board, signal);
   list.classList.remove("stale");
   showRows(page.entries);
-  fill(scope, periodName(page.period), segment && ` · ${segmentName(segment)}`);
+  fill(scope, periodName(page.period), segment && ` · ${segmentName(segment)}`, page.seat && ` · ${page.seat}`);
   fill(message, page.entries.length === 0 && "No scores yet");
 }
 
@@ -57,4 +64,5 @@ function explain(error) {
   else fill(message, list.childElementCount > 0 && !hasStatus(error, 404) ? "Reconnecting…" : messageOf(error));
 }
 
-watch(board, { limit, period, segment }, signal, show, explain);
+if (group) watchGroup(board, { limit, period, player: group }, signal, show, explain);
+else watch(board, { limit, period, segment, teams }, signal, show, explain);

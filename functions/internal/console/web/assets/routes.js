@@ -7,6 +7,7 @@ import { collectionView } from "./views/collection.js";
 import { collectionsView } from "./views/collections.js";
 import { embeddingView } from "./views/embedding.js";
 import { healthView } from "./views/health.js";
+import { leagueView } from "./views/league.js";
 import { letterView } from "./views/letter.js";
 import { lettersView } from "./views/letters.js";
 import { newBoardView } from "./views/new-board.js";
@@ -32,6 +33,7 @@ export const routes = [
   { path: /^boards\/([^/]+)$/, section: "Boards", view: boardView },
   { path: /^boards\/([^/]+)\/settings$/, section: "Boards", view: settingsView },
   { path: /^boards\/([^/]+)\/embed$/, section: "Boards", view: embeddingView },
+  { path: /^boards\/([^/]+)\/league$/, section: "Boards", view: leagueView },
   { path: /^new-board$/, section: "Boards", view: newBoardView, adminOnly: "New board" },
   { path: /^players$/, section: "Players", view: playersView },
   { path: /^player$/, section: "Players", view: playerView },

@@ -2,6 +2,7 @@
 import { operators } from "../lib/catalog.js";
 import { access } from "./access.js";
 import { choice, clock, commaList, decimal, span, ticks, whole, zone } from "./kinds.js";
+import { league, teams } from "./leagues.js";
 import { seasons } from "./seasons.js";
 
 const periods = { all: "All time", daily: "Daily", weekly: "Weekly", monthly: "Monthly", yearly: "Yearly" };
@@ -50,6 +51,17 @@ export const settings = {
       hint: "Attributes, such as country, whose values each get a table.",
     },
     { name: "seasons", label: "Seasons", kind: seasons },
+  ],
+  "Teams and league": [
+    { name: "teams", label: "Teams", kind: teams, fixed: true },
+    {
+      name: "follows",
+      label: "Segments that follow the player",
+      kind: commaList("None"),
+      fixed: true,
+      hint: "A player who changes value takes their whole score along.",
+    },
+    { name: "league", label: "League", kind: league, fixed: true },
   ],
   "Game clients": [{ name: "access", label: "Access", kind: access }],
   Storage: [

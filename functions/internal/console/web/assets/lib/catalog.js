@@ -72,6 +72,7 @@ export function describe(config) {
       ...(config.seasons?.length ? ["seasons"] : []),
     ].join(", "),
     config.segments?.length && `by ${config.segments.join(", ")}`,
+    config.league && `groups of ${config.league.size}`,
   ]
     .filter(Boolean)
     .join(" · ");

@@ -13,6 +13,8 @@ export const links = {
   settings: (name) => `${boardPath(name)}/settings`,
   /** @param {string} name @param {api.Query} [query] */
   embed: (name, query) => url(`${boardPath(name)}/embed`, query),
+  /** @param {string} name @param {api.Query} [query] */
+  league: (name, query) => url(`${boardPath(name)}/league`, query),
   newBoard: "/console/new-board",
   /** @param {api.Query} [query] */
   players: (query) => url("/console/players", query),

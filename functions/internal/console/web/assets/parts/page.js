@@ -74,6 +74,8 @@ const tones = {
   applied: "good",
   done: "good",
   open: "good",
+  promote: "good",
+  relegate: "bad",
   late: "warn",
   closing: "warn",
   erased: "warn",

@@ -21,15 +21,29 @@ export async function tablesOf(board, config, signal) {
   return { periods, segments };
 }
 
-/** @param {string[]} segments */
-export const segmentChoices = (segments) => [["", "Everyone"], ...segments.map((value) => [value, segmentName(value)])];
+/**
+ * A table of teams is chosen as ":clan", which no segment can be.
+ * @param {string[]} segments @param {api.Teams} [teams]
+ */
+export const segmentChoices = (segments, teams = {}) => [
+  ["", "Everyone"],
+  ...Object.keys(teams).map((name) => [`:${name}`, `Teams by ${name}`]),
+  ...segments.map((value) => [value, segmentName(value)]),
+];
+
+/** @param {api.Table} table */
+export const choiceOf = ({ segment, teams }) => (teams ? `:${teams}` : segment);
+
+/** @param {string} choice @returns {api.Table} */
+export const tableOf = (choice) =>
+  choice.startsWith(":") ? { segment: "", teams: choice.slice(1) } : { segment: choice, teams: "" };
 
 /** @param {Visit} visit @param {api.BoardConfig} config @param {api.Table} chosen */
 export async function tablePickers({ name, signal }, config, chosen) {
   const pick = (/** @type {api.Table} */ part) => go(links.board(name, { ...Object.assign(wanted, part) }));
   const wanted = { ...chosen };
   const period = h("select", { id: "period", onchange: () => pick({ period: period.value }) });
-  const segment = h("select", { id: "segment", onchange: () => pick({ segment: segment.value }) });
+  const segment = h("select", { id: "segment", onchange: () => pick(tableOf(segment.value)) });
   const about = h("div", { class: "body" });
   let tables = await tablesOf(name, config, signal);
   let [shown, drawn] = ["", ""];
@@ -42,7 +56,7 @@ export async function tablePickers({ name, signal }, config, chosen) {
     drawn = state;
     const choices = periods.map(({ id, state }) => [id, state === "open" ? periodName(id) : `${id} (${state})`]);
     fill(period, options(choices, shown));
-    fill(segment, options(segmentChoices(tables.segments), chosen.segment));
+    fill(segment, options(segmentChoices(tables.segments, config.teams), choiceOf(chosen)));
     fill(
       about,
       periodFacts(

@@ -57,12 +57,13 @@ export function placesTable(player, readPlaces, signal) {
     {
       title: "Table",
       class: "wide",
-      cell: ({ board, period, segment }) =>
+      cell: ({ board, period, segment, format }) =>
         h(
           "span",
           { class: "player" },
           h("a", { href: links.board(board, { period, segment, around: player }) }, board),
           h("span", { class: "muted" }, periodName(period), segment && ` · ${segmentName(segment)}`),
+          format.divisions && !segment && h("a", { href: links.league(board, { period, player }) }, "Group"),
         ),
     },
     {

@@ -9,6 +9,7 @@ import { readWhole } from "../lib/typing.js";
 import { watch } from "../lib/watch.js";
 import { input } from "./controls.js";
 import { form, reader } from "./forms.js";
+import { teamColumns } from "./leagues.js";
 import { liveControls } from "./live.js";
 import { card, disclosure, empty, listing, note, playerLink, timestamp } from "./page.js";
 import { liveRows } from "./rows.js";
@@ -33,7 +34,8 @@ export async function standings({ name, query, signal }, config, chosen, onPage)
   const link = (/** @type {Record<string, string | number | undefined>} */ place) =>
     links.board(name, { ...chosen, ...place });
 
-  const columns = columnsOf(name, config);
+  const columns = chosen.teams ? teamColumns(name, config, chosen) : columnsOf(name, config);
+  const noun = chosen.teams ? "team" : "player";
   const body = h("tbody");
   const frame = table(columns, body, "standings");
   const showRows = liveRows(body, (entry) => {
@@ -74,13 +76,13 @@ export async function standings({ name, query, signal }, config, chosen, onPage)
     fill(
       nothing,
       frame.hidden &&
-        (total > 0 ? empty("This is past the end", note(`The table has ${plural(total, "player")}.`)) : noScores(name)),
+        (total > 0 ? empty("This is past the end", note(`The table has ${plural(total, noun)}.`)) : noScores(name)),
     );
     fill(
       range,
       placed && !frame.hidden
         ? `${exact(from)}–${exact(from + entries.length - 1)} of ${exact(total)}`
-        : plural(total, "player"),
+        : plural(total, noun),
     );
     const before = placed ? from > 1 && link({ from: Math.max(1, from - pageSize) }) : prev && link({ cursor: prev });
     const after = placed ? from + pageSize <= total && link({ from: from + pageSize }) : next && link({ cursor: next });

@@ -16,7 +16,7 @@ export async function boardView(visit) {
   const { name, query, admin, signal } = visit;
   const { config, template, problem: damage } = await findBoard(name, signal);
   if (damage) throw new Error(damage);
-  const chosen = { period: query.get("period"), segment: query.get("segment") };
+  const chosen = { period: query.get("period"), segment: query.get("segment"), teams: query.get("teams") };
   const settings = h("a", { class: "button", href: links.settings(name) }, "Settings");
   const about = [
     describe(config),
@@ -44,6 +44,7 @@ export async function boardView(visit) {
           () => download(name, { ...chosen, period: shown }),
           h("button", { title: "Download this table as JSON Lines" }, "Export"),
         ),
+      config.league && h("a", { class: "button", href: links.league(name, { period: chosen.period }) }, "League"),
       h("a", { class: "button", href: links.embed(name, chosen) }, "Embed"),
       settings,
     ]),
@@ -53,7 +54,7 @@ export async function boardView(visit) {
       pickers.fields,
       form(
         "inline push",
-        () => go(links.players({ name: player.value.trim(), board: name, ...chosen })),
+        () => go(links.players({ name: player.value.trim(), board: name, ...chosen, teams: null })),
         field("Find a player", player),
         h("button", {}, "Find"),
       ),
@@ -89,6 +90,9 @@ async function templateBoards(name, signal) {
 async function download(name, chosen) {
   const response = await openStream(url(boardRoute(name, "export"), { ...chosen }));
   const href = URL.createObjectURL(await response.blob());
-  h("a", { href, download: `${[name, chosen.period, chosen.segment].filter(Boolean).join("-")}.jsonl` }).click();
+  h("a", {
+    href,
+    download: `${[name, chosen.period, chosen.segment, chosen.teams].filter(Boolean).join("-")}.jsonl`,
+  }).click();
   URL.revokeObjectURL(href);
 }

@@ -8,7 +8,7 @@ import { readWhole } from "../lib/typing.js";
 import { check, field, input, select } from "../parts/controls.js";
 import { blame, clearFaults } from "../parts/forms.js";
 import { card, heading } from "../parts/page.js";
-import { segmentChoices, tablesOf } from "../parts/pickers.js";
+import { choiceOf, segmentChoices, tableOf, tablesOf } from "../parts/pickers.js";
 
 const mostRows = 100;
 
@@ -34,7 +34,12 @@ export async function embeddingView({ name, query, signal }) {
   const title = input({ name: "title", placeholder: name });
   const limit = input({ name: "limit", inputmode: "numeric", value: 10 });
   const period = select({ name: "period" }, periodChoices(config), moving(query.get("period"), config, periods));
-  const segment = select({ name: "segment" }, segmentChoices(segments), query.get("segment"));
+  const segment = select(
+    { name: "segment" },
+    segmentChoices(segments, config.teams),
+    choiceOf(Object.fromEntries(query)),
+  );
+  const group = input({ name: "group", placeholder: "Everyone" });
   const theme = select({ name: "theme" }, Object.entries({ "": "The viewer's", light: "Light", dark: "Dark" }));
   const transparent = input({ name: "transparent", type: "checkbox" });
   const key = input({ name: "key" });
@@ -48,6 +53,7 @@ export async function embeddingView({ name, query, signal }) {
     field("Rows", limit),
     field("Period", period),
     Boolean(config.segments?.length) && field("Segment", segment),
+    config.league && field("Only the group of", group, "A player's id."),
     field("Theme", theme),
     field("Read key", key, "Not needed if reading is public. Whoever has the address can see it."),
     check("Transparent background", transparent),
@@ -69,7 +75,7 @@ export async function embeddingView({ name, query, signal }) {
       title: title.value.trim(),
       limit: rows,
       period: period.value,
-      segment: segment.value,
+      ...(group.value ? { group: group.value } : tableOf(segment.value)),
       theme: theme.value,
       background: transparent.checked ? "transparent" : "",
     };

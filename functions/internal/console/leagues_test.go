@@ -1,0 +1,75 @@
+package console_test
+
+import (
+	"reflect"
+	"testing"
+
+	"github.com/scorerank/scorerank/api"
+	"github.com/scorerank/scorerank/events"
+)
+
+func forClan(player string, points int64, clan string) events.Score {
+	event := score(player, "", points)
+	event.Attributes = map[string]string{"clan": clan}
+	return event
+}
+
+func TestTeamsAndTheirMembers(t *testing.T) {
+	s := onEmbedded(t, keyless)
+	s.putBoard("arena", api.BoardConfig{Segments: []string{"clan"}, Teams: map[string]api.Teams{"clan": {}}})
+	s.send(forClan("ada", 9, "<Owls>"), forClan("bob", 5, "<Owls>"), forClan("cy", 11, "Foxes"))
+	s.open("/console/boards/arena")
+	s.choose("#segment", ":clan")
+	s.see(".standings tbody tr", "1 <Owls> 2 14 | 2 Foxes 1 11")
+	s.send(forClan("dee", 4, "Foxes"))
+	s.see(".standings tbody tr", "1 Foxes 2 15 | 2 <Owls> 2 14")
+	s.click(".standings tbody tr:last-child a")
+	s.see(".standings tbody tr", "1 ada 9… | 2 bob 5…")
+
+	s.open("/console/boards/arena/embed?teams=clan")
+	s.equal(address, s.url+"/embed/arena?limit=10&teams=clan")
+	s.open("/embed/arena?teams=clan")
+	s.see("li", "1 Foxes 2 members 15 | 2 <Owls> 2 members 14")
+}
+
+func TestALeaguesDivisionsAndGroups(t *testing.T) {
+	s := onEmbedded(t, keyless)
+	s.putBoard("arena", api.BoardConfig{
+		Periods: []string{"yearly"}, Grace: "0s", League: &api.League{Size: 3, Promote: 1, Relegate: 1, Divisions: []string{"bronze", "silver"}},
+	})
+	s.send(score("ada", "", 9), score("bob", "", 5), score("cy", "", 2), score("dee", "", 1))
+	s.open("/console/boards/arena")
+	s.click(`a[href$="/league"]`)
+	s.see("[aria-label=Divisions] tbody tr", "silver 0 0 | bronze 4 2")
+	s.see(".standings tbody tr", "1 ada 9 promote | 2 bob 5 stay | 3 cy 2 stay")
+	s.write("#seated", "dee"+enter)
+	s.see("#seat", "bronze · group bronze-1-2")
+	s.write("#seated", "nobody"+enter)
+	s.see("#seat", "…is not ranked in this period.")
+
+	s.open("/console/player?id=bob")
+	s.click(`a[href*="/league?"]`)
+	s.see("tr[aria-current]", "2 bob 5 stay")
+
+	s.open("/embed/arena?group=ada&limit=2")
+	s.see("li", "1 ada ▲ 9 | 2 bob 5")
+	s.see("header p", "… · bronze")
+}
+
+func TestMakingALeagueWithTeams(t *testing.T) {
+	s := onEmbedded(t, keyless)
+	s.open("/console/new-board")
+	s.write("[name=name]", "arena")
+	s.tick("[name=periods][value=all]")
+	s.tick("[name=periods][value=weekly]")
+	s.write("[name=segments]", "clan")
+	s.write("[name=teams]", "clan:10")
+	s.write("[name=follows]", "clan")
+	s.write("[name=league-divisions]", "bronze, silver"+enter)
+	s.see("h1", "arena")
+	got := s.config("arena")
+	want := api.League{Size: 30, Promote: 5, Relegate: 5, Divisions: []string{"bronze", "silver"}, Idle: "stay"}
+	if !reflect.DeepEqual(got.League, &want) || got.Teams["clan"].Top != 10 || len(got.Follows) != 1 {
+		t.Fatalf("saved %+v", got)
+	}
+}
