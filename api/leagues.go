@@ -1,5 +1,7 @@
 package api
 
+import "time"
+
 // League seats each period's players in small groups, and moves the best and the
 // worst of each group to another division for the next period.
 type League struct {
@@ -37,6 +39,7 @@ type Group struct {
 	Group    string       `json:"group" doc:"Unique in the period. Empty while the seat is pending."`
 	Pending  bool         `json:"pending" doc:"The seat waits for the result of an earlier period. The entries then hold only the player."`
 	Entries  []GroupEntry `json:"entries"`
+	End      time.Time    `json:"end" doc:"When the period ends."`
 }
 
 // GroupEntry is an entry that is ranked within its group.

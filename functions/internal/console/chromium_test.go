@@ -2,11 +2,13 @@ package console_test
 
 import (
 	"context"
+	"errors"
 	"os"
 	"slices"
 	"sync"
 	"testing"
 
+	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
@@ -88,4 +90,13 @@ func (w chromiumWindow) click(x, y float64, n int) error {
 
 func (w chromiumWindow) resize(width, height int) error {
 	return w.do(chromedp.EmulateViewport(int64(width), int64(height)))
+}
+
+// moveTo gives the tab a time zone, and American dates.
+func (w chromiumWindow) moveTo(zone string) error {
+	return w.do(chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
+		_, zoneErr := chromedp.Call(ctx, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: zone})
+		_, localeErr := chromedp.Call(ctx, emulation.SetLocaleOverride, emulation.SetLocaleOverrideParams{Locale: "en-US"})
+		return errors.Join(zoneErr, localeErr)
+	}))
 }

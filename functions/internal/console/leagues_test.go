@@ -23,7 +23,7 @@ func TestTeamsAndTheirMembers(t *testing.T) {
 	s.see(".standings tbody tr", "1 <Owls> 2 14 | 2 Foxes 1 11")
 	s.send(forClan("dee", 4, "Foxes"))
 	s.see(".standings tbody tr", "1 Foxes 2 15 | 2 <Owls> 2 14")
-	s.click(".standings tbody tr:last-child a")
+	s.press(".standings a", "<Owls>")
 	s.see(".standings tbody tr", "1 ada 9… | 2 bob 5…")
 
 	s.open("/console/boards/arena/embed?teams=clan")
@@ -39,7 +39,7 @@ func TestALeaguesDivisionsAndGroups(t *testing.T) {
 	})
 	s.send(score("ada", "", 9), score("bob", "", 5), score("cy", "", 2), score("dee", "", 1))
 	s.open("/console/boards/arena")
-	s.click(`a[href$="/league"]`)
+	s.press("a", "League")
 	s.see("[aria-label=Divisions] tbody tr", "silver 0 0 | bronze 4 2")
 	s.see(".standings tbody tr", "1 ada 9 promote | 2 bob 5 stay | 3 cy 2 stay")
 	s.write("#seated", "dee"+enter)
@@ -48,7 +48,7 @@ func TestALeaguesDivisionsAndGroups(t *testing.T) {
 	s.see("#seat", "…is not ranked in this period.")
 
 	s.open("/console/player?id=bob")
-	s.click(`a[href*="/league?"]`)
+	s.press("a", "Group")
 	s.see("tr[aria-current]", "2 bob 5 stay")
 
 	s.open("/embed/arena?group=ada&limit=2")

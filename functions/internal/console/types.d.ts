@@ -2,6 +2,8 @@
 declare namespace api {
   /** A number, kept as its text if a double would change it. */
   type Exact = number | RawJSON;
+  /** A scientific score that is too long to write out is a string. */
+  type Score = Exact | string;
   type Json = null | boolean | string | Exact | Json[] | { [name: string]: Json };
   type Query = Record<string, string | number | null | undefined> | URLSearchParams;
   type Page<Name extends string, Item> = Record<Name, Item[]> & { next?: string };
@@ -11,15 +13,25 @@ declare namespace api {
     start: string;
     end: string;
   }
-  /** How a board's scores are written. */
+  type Schedule = { id: string; start: string; end?: string; span?: number };
+  type Tiebreak = { name: string; order?: string; decimals?: number };
+  type Tier = { name: string; ranks?: number; percent?: Exact; score?: Score; reward?: Json };
+  /** How a board's scores are written. Its config serves as one, and has `score_type` for `display`. */
   interface Format {
     divisions?: string[];
     decimals?: number;
+    display?: string;
+    score_type?: string;
+    tiebreaks?: Tiebreak[];
   }
   type BoardAccess = { read?: string; write?: string; per_minute?: number };
   type League = { size: number; divisions?: string[]; promote?: number; relegate?: number; idle?: string };
   type Teams = Record<string, { top?: number }>;
   interface BoardConfig extends Format {
+    schedules?: Schedule[];
+    attempts?: number;
+    tiers?: Tier[];
+    final?: string;
     league?: League;
     teams?: Teams;
     follows?: string[];
@@ -29,8 +41,8 @@ declare namespace api {
     ranking?: string;
     tiebreak?: string;
     tie_order?: string;
-    min?: Exact | string;
-    max?: Exact | string;
+    min?: Score;
+    max?: Score;
     periods?: string[];
     seasons?: Season[];
     timezone?: string;
@@ -58,15 +70,25 @@ declare namespace api {
     rank: number;
     player: string;
     name?: string;
-    score: Exact;
+    erased?: boolean;
+    score: Score;
     tiebreak?: Exact;
+    tiebreaks?: Record<string, Exact>;
+    tier?: string;
     time: string;
     metadata?: Json;
+  }
+  interface Winner extends Player {
+    rank: number;
+    tier: string;
+    reward: Json;
+    claimed: boolean;
   }
   interface EntryPage {
     entries: Entry[];
     total: number;
     period: string;
+    end?: string;
     next?: string;
     prev?: string;
   }
@@ -75,6 +97,7 @@ declare namespace api {
     division: string;
     group: string;
     pending: boolean;
+    end?: string;
     entries: Entry[];
   }
   interface Division {
@@ -91,7 +114,7 @@ declare namespace api {
   }
   interface Point {
     position: number;
-    score: Exact;
+    score: Score;
   }
   interface Distribution {
     total: number;
@@ -103,28 +126,32 @@ declare namespace api {
     name?: string;
     locked?: boolean;
     banned?: boolean;
+    erased?: boolean;
     unknown?: boolean;
   }
   interface PlayerHit {
     player: string;
     name: string;
     rank?: number;
-    score?: Exact;
+    score?: Score;
   }
   interface Standing {
     board: string;
     period: string;
     segment?: string;
     rank: number;
-    score: Exact;
+    score: Score;
     total: number;
+    tier?: string;
   }
   interface HistoryEvent {
     source: string;
     id: string;
     time: string;
-    score: Exact;
+    score: Score;
     tiebreak?: Exact;
+    tiebreaks?: Record<string, Exact>;
+    extra?: boolean;
     outcome: string;
     attributes?: Record<string, string>;
     metadata?: Json;
@@ -137,7 +164,7 @@ declare namespace api {
     board?: string;
     source?: string;
     event?: string;
-    score?: Exact;
+    score?: Score;
     old_name?: string;
     name?: string;
     unknown?: boolean;
@@ -176,7 +203,7 @@ declare namespace api {
     event?: string;
     player?: string;
     board?: string;
-    score?: Exact;
+    score?: Score;
     attributes?: Record<string, string>;
     data?: string;
   }
@@ -250,6 +277,7 @@ interface Setting {
 interface Slot extends Setting {
   value: api.Json | undefined;
   disabled: boolean;
+  admin: boolean;
   /** Reads another setting as the form has it. */
   other: (name: keyof api.BoardConfig) => api.Json | undefined;
 }
@@ -260,6 +288,8 @@ interface Editor {
   controlFor?: (refusal: string) => HTMLElement | undefined;
   /** Nothing leaves the setting out of the config. */
   read: () => api.Json | undefined;
+  /** Called once the form is whole, and after each change to any of it. */
+  refresh?: () => void;
 }
 type Kind = (slot: Slot) => Editor;
 

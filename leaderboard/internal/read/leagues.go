@@ -26,7 +26,7 @@ func Group(ctx context.Context, ts *tables.Tables, query api.GroupQuery) (api.Gr
 		if err != nil {
 			return page, err
 		}
-		page = api.Group{Period: t.Period, Division: g.Division, Group: g.Name, Pending: g.Pending}
+		page = api.Group{Period: t.Period, Division: g.Division, Group: g.Name, Pending: g.Pending, End: t.period.End.UTC()}
 		if page.Entries, err = groupEntries(t, g); err != nil {
 			return page, err
 		}

@@ -6,6 +6,7 @@ import { exact, periodName, plural, scoreText, segmentName } from "./lib/format.
 import { nameOf } from "./lib/names.js";
 import { watchGroup } from "./lib/group.js";
 import { watch } from "./lib/watch.js";
+import { countdown } from "./parts/countdown.js";
 import { liveRows } from "./parts/rows.js";
 
 const board = decodeURIComponent(location.pathname.split("/")[2]);
@@ -18,6 +19,7 @@ const {
   group,
   theme = "",
   background = "",
+  countdown: timing,
 } = Object.fromEntries(new URLSearchParams(location.search));
 
 // A browser sends the fragment to no server, so the key stays out of access logs.
@@ -27,13 +29,16 @@ Object.assign(document.body.dataset, { theme, background });
 document.title = title || board;
 
 const [scope, list, message] = [h("p"), h("ol"), h("p", { class: "message", role: "status" }, "Loading…")];
-fill(byId("main"), title && h("header", {}, h("h1", {}, title), scope), list, message);
+const clock = h("small");
+fill(byId("main"), title && h("header", {}, h("h1", {}, title), h("div", {}, scope, clock)), list, message);
 
 /** @type {Record<string, string>} */
 const arrows = { promote: "▲", relegate: "▼" };
 const { signal } = new AbortController();
 /** @type {api.Format | undefined} */
 let format;
+/** @type {string | undefined} */
+let end;
 const showRows = liveRows(list, (entry) =>
   h(
     "li",
@@ -41,7 +46,8 @@ const showRows = liveRows(list, (entry) =>
     h("span", { class: "rank" }, h("span", {}, exact(entry.rank))),
     h("bdi", { title: nameOf(entry) }, nameOf(entry)),
     entry.zone && h("span", { class: "zone", role: "img", "aria-label": entry.zone }, arrows[entry.zone]),
-    entry.members && h("small", {}, plural(entry.members, "member")),
+    entry.tier && h("bdi", { class: "tier" }, entry.tier),
+    entry.members !== undefined && h("small", {}, plural(entry.members, "member")),
     h("span", { class: "score" }, scoreText(entry.score, format ?? {})),
   ),
 );
@@ -52,6 +58,8 @@ async function show(page) {
   list.classList.remove("stale");
   showRows(page.entries);
   fill(scope, periodName(page.period), segment && ` · ${segmentName(segment)}`, page.seat && ` · ${page.seat}`);
+  if (page.end !== end) fill(clock, page.end && timing !== "off" && countdown(page.end, signal));
+  end = page.end;
   fill(message, page.entries.length === 0 && "No scores yet");
 }
 

@@ -13,6 +13,7 @@ import { lettersView } from "./views/letters.js";
 import { newBoardView } from "./views/new-board.js";
 import { playerView } from "./views/player.js";
 import { playersView } from "./views/players.js";
+import { reviewView } from "./views/review.js";
 import { settingsView } from "./views/settings.js";
 
 export const sections = {
@@ -34,6 +35,7 @@ export const routes = [
   { path: /^boards\/([^/]+)\/settings$/, section: "Boards", view: settingsView },
   { path: /^boards\/([^/]+)\/embed$/, section: "Boards", view: embeddingView },
   { path: /^boards\/([^/]+)\/league$/, section: "Boards", view: leagueView },
+  { path: /^boards\/([^/]+)\/review$/, section: "Boards", view: reviewView, adminOnly: "Review" },
   { path: /^new-board$/, section: "Boards", view: newBoardView, adminOnly: "New board" },
   { path: /^players$/, section: "Players", view: playersView },
   { path: /^player$/, section: "Players", view: playerView },

@@ -16,7 +16,16 @@ import { agreed } from "../parts/dialog.js";
  */
 
 /** @type {((change: Change) => string | false | Promise<string | false>)[]} Each returns a warning, or false. */
-const checks = [leavesTemplate, changesBoards, deletesPeriods, needsTimes, forgetsEvents, opensReading, opensWriting];
+const checks = [
+  leavesTemplate,
+  changesBoards,
+  endsHolds,
+  deletesPeriods,
+  needsTimes,
+  forgetsEvents,
+  opensReading,
+  opensWriting,
+];
 
 /** Returns whether to go on. It asks only if there is something to say. @param {Change} change @param {string} verb */
 export async function accepted(change, verb) {
@@ -43,6 +52,18 @@ function changesBoards({ name, was }) {
 }
 
 /** @param {Change} change */
+function endsHolds({ was, is }) {
+  const [before, after] = [was?.final, is.final].map((hold) =>
+    !hold || hold === "manual" ? Infinity : secondsIn(hold),
+  );
+  return (
+    Boolean(was) &&
+    after < before &&
+    `Every period that has been sealed for ${spanName(is.final ?? "")} becomes final at once, and can never be corrected.`
+  );
+}
+
+/** @param {Change} change */
 async function deletesPeriods(change) {
   if (!shortens(change, "retention")) return false;
   const { name, was, is, signal } = change;
@@ -53,7 +74,7 @@ async function deletesPeriods(change) {
   /** @type {api.Period[]} */
   const periods = await everyItem(boardRoute(name, "periods"), "periods", signal);
   const oldestKept = Date.now() - 1000 * (secondsIn(retention) + secondsIn(grace));
-  const lost = periods.filter(({ state, end = "" }) => state === "sealed" && Date.parse(end) < oldestKept);
+  const lost = periods.filter(({ state, end = "" }) => /sealed|final/.test(state) && Date.parse(end) < oldestKept);
   if (lost.length === 0) return `${rule} None is that old yet.`;
   const named = lost.slice(0, 3).map(({ id }) => id);
   return `${rule} ${plural(lost.length, "period")} will go at once: ${named.join(", ")}${lost.length > 3 ? " and older ones" : ""}.`;

@@ -8,26 +8,34 @@ import { settings } from "./settings.js";
 /**
  * @param {api.BoardConfig} config
  * @param {boolean} live Whether the board exists, which fixes what its entries depend on.
+ * @param {boolean} admin
  */
-export function configForm(config, live) {
+export function configForm(config, live, admin) {
   const stored = /** @type {Record<string, api.Json | undefined>} */ (config);
   /** @type {Map<string, Editor>} The settings that can change. */
   const editors = new Map();
+  /** @type {Editor[]} */
+  const drawn = [];
+  const refresh = () => drawn.forEach((editor) => editor.refresh?.());
   /** @param {string} name */
   const current = (name) => (editors.has(name) ? editors.get(name)?.read() : stored[name]);
 
   /** @param {Setting} setting */
   function draw(setting) {
     const disabled = live && Boolean(setting.fixed);
-    const editor = setting.kind({ ...setting, value: stored[setting.name], disabled, other: current });
+    const editor = setting.kind({ ...setting, value: stored[setting.name], disabled, admin, other: current });
+    drawn.push(editor);
     if (!disabled) editors.set(setting.name, editor);
     return editor.element;
   }
 
+  const element = Object.entries(settings).map(([title, section]) =>
+    card(title, h("div", { class: "fields body", onchange: refresh }, section.map(draw))),
+  );
+  refresh();
+
   return {
-    element: Object.entries(settings).map(([title, section]) =>
-      card(title, h("div", { class: "fields body" }, section.map(draw))),
-    ),
+    element,
 
     /** What the form does not show, or cannot change, goes back as it came. @returns {api.BoardConfig} */
     read: () => ({ ...config, ...Object.fromEntries([...editors].map(([name, { read }]) => [name, read()])) }),

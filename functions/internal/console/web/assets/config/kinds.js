@@ -1,7 +1,17 @@
 // The kinds of setting. Each makes the control for one member of a config, and reads it back.
 import { fill, h } from "../lib/dom.js";
+import { clockTime } from "../lib/format.js";
 import { digits } from "../lib/json.js";
-import { readList, readNumber, readSpan, readWhole, readZone, spanName, writeList } from "../lib/typing.js";
+import {
+  readClockTime,
+  readList,
+  readNumber,
+  readSpan,
+  readWhole,
+  readZone,
+  spanName,
+  writeList,
+} from "../lib/typing.js";
 import { check, field, input, select } from "../parts/controls.js";
 import { reader } from "../parts/forms.js";
 
@@ -23,16 +33,32 @@ export const choice =
   (choices) =>
   ({ name, label, hint, value, disabled }) => {
     const control = select({ name, disabled }, Object.entries(choices), /** @type {string} */ (value));
-    return { element: field(label, control, hint), control, read: () => control.value };
+    return { element: field(label, control, hint), control, read: () => control.value || undefined };
   };
 
 /** @param {number} lowest @param {number} highest @returns {Kind} */
 export const whole = (lowest, highest) => (slot) =>
   typed(slot, String(slot.value ?? lowest), (text) => readWhole(text, lowest, highest), { inputmode: "numeric" });
 
-/** @param {string} placeholder @returns {Kind} */
-export const decimal = (placeholder) => (slot) =>
-  typed(slot, digits(/** @type {api.Exact} */ (slot.value) ?? ""), readNumber, { placeholder });
+/** A whole number from 1, or nothing. @param {number} highest @returns {Kind} */
+export const limit = (highest) => (slot) =>
+  typed(slot, String(slot.value ?? ""), (text) => readWhole(text, 1, highest), {
+    inputmode: "numeric",
+    placeholder: "No limit",
+  });
+
+/** How a score is written in a field and read from it, which depends on the board's display. @param {Slot} slot */
+export const scoreTyping = ({ other }) => ({
+  write: (/** @type {api.Score} */ value) => (other("display") === "duration" ? clockTime(value) : digits(value)),
+  read: (/** @type {string} */ text) => (other("display") === "duration" ? readClockTime(text) : readNumber(text)),
+});
+
+/** @type {Kind} */
+export function bound(slot) {
+  const { write, read } = scoreTyping(slot);
+  const written = slot.value === undefined ? "" : write(/** @type {api.Score} */ (slot.value));
+  return typed(slot, written, read, { placeholder: "No limit" });
+}
 
 /** @param {string} placeholder @returns {Kind} */
 export const commaList = (placeholder) => (slot) =>

@@ -1,9 +1,11 @@
 // The settings of a board, as the form shows them. To add one, add a line to its section.
 import { operators } from "../lib/catalog.js";
 import { access } from "./access.js";
-import { choice, clock, commaList, decimal, span, ticks, whole, zone } from "./kinds.js";
+import { bound, choice, clock, commaList, limit, span, ticks, whole, zone } from "./kinds.js";
 import { league, teams } from "./leagues.js";
+import { schedules } from "./schedules.js";
 import { seasons } from "./seasons.js";
+import { final, tiebreaks, tiers } from "./tournaments.js";
 
 const periods = { all: "All time", daily: "Daily", weekly: "Weekly", monthly: "Monthly", yearly: "Yearly" };
 const rankings = { competition: "Competition: 1 2 2 4", dense: "Dense: 1 2 2 3", ordinal: "Ordinal: 1 2 3 4" };
@@ -19,8 +21,15 @@ export const settings = {
       fixed: true,
     },
     { name: "decimals", label: "Decimals", kind: whole(0, 9), fixed: true, hint: "A score with more is rejected." },
-    { name: "min", label: "Lowest score of one event", kind: decimal("No limit") },
-    { name: "max", label: "Highest score of one event", kind: decimal("No limit") },
+    {
+      name: "score_type",
+      label: "Size of scores",
+      kind: choice({ "": "Ordinary", scientific: "Very large, such as 1.5e300" }),
+      fixed: true,
+    },
+    { name: "display", label: "Show scores as", kind: choice({ "": "Numbers", duration: "Durations: 1:21.072" }) },
+    { name: "min", label: "Lowest score of one event", kind: bound },
+    { name: "max", label: "Highest score of one event", kind: bound },
   ],
   Ties: [
     { name: "ranking", label: "Ranking", kind: choice(rankings), fixed: true },
@@ -37,6 +46,7 @@ export const settings = {
       kind: choice({ earliest: "Earliest to the score", latest: "Latest to the score" }),
       fixed: true,
     },
+    { name: "tiebreaks", label: "Named tiebreaks", kind: tiebreaks, fixed: true },
   ],
   "Periods and segments": [
     { name: "periods", label: "Periods", kind: ticks(periods, ["all"]), fixed: true },
@@ -50,7 +60,19 @@ export const settings = {
       fixed: true,
       hint: "Attributes, such as country, whose values each get a table.",
     },
+    { name: "schedules", label: "Recurring cups", kind: schedules, fixed: true },
     { name: "seasons", label: "Seasons", kind: seasons },
+  ],
+  "Attempts and rewards": [
+    {
+      name: "attempts",
+      label: "Attempts",
+      kind: limit(100),
+      fixed: true,
+      hint: "Only this many of a player's first scores count in each period.",
+    },
+    { name: "tiers", label: "Tiers", kind: tiers },
+    { name: "final", label: "A sealed period becomes final", kind: final, hint: "A final period never changes." },
   ],
   "Teams and league": [
     { name: "teams", label: "Teams", kind: teams, fixed: true },

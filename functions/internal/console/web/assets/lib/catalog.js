@@ -1,5 +1,6 @@
 // Finding boards, and putting their rules into words.
 import { ApiError, boardRoute, get } from "./api.js";
+import { plural } from "./format.js";
 
 /** @param {string} name */
 export const isTemplate = (name) => name.endsWith(".*");
@@ -48,7 +49,7 @@ export const formatOf = (board, signal) => get(boardRoute(board, "format"), {}, 
 
 /**
  * Gives each item the format of its board, for lists that mix boards. The board may be gone.
- * @template {{board?: string, score?: api.Exact}} Item
+ * @template {{board?: string, score?: api.Score}} Item
  * @param {Item[]} items @param {AbortSignal} signal
  * @returns {Promise<(Item & {format: api.Format})[]>}
  */
@@ -69,9 +70,11 @@ export function describe(config) {
     config.order === "asc" ? "lowest first" : "highest first",
     [
       ...(config.periods ?? []).map((kind) => (kind === "all" ? "all time" : kind)),
+      ...(config.schedules ?? []).map(({ id }) => id),
       ...(config.seasons?.length ? ["seasons"] : []),
     ].join(", "),
     config.segments?.length && `by ${config.segments.join(", ")}`,
+    config.attempts && plural(config.attempts, "attempt"),
     config.league && `groups of ${config.league.size}`,
   ]
     .filter(Boolean)

@@ -20,7 +20,13 @@ export async function watchGroup(board, { period, player, limit }, signal, onPag
     const at = group.entries.findIndex((entry) => entry.player === player);
     const first = Math.max(0, Math.min(at - Math.floor((rows - 1) / 2), total - rows));
     const seat = group.pending ? "waiting for a group" : group.division;
-    await onPage({ period: group.period, entries: group.entries.slice(first, first + rows), total, seat });
+    await onPage({
+      period: group.period,
+      end: group.end,
+      entries: group.entries.slice(first, first + rows),
+      total,
+      seat,
+    });
   }
   await read().catch(onError);
   await poll(readInterval, signal, read, onError);

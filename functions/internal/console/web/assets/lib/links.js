@@ -15,6 +15,8 @@ export const links = {
   embed: (name, query) => url(`${boardPath(name)}/embed`, query),
   /** @param {string} name @param {api.Query} [query] */
   league: (name, query) => url(`${boardPath(name)}/league`, query),
+  /** @param {string} name @param {api.Query} [query] */
+  review: (name, query) => url(`${boardPath(name)}/review`, query),
   newBoard: "/console/new-board",
   /** @param {api.Query} [query] */
   players: (query) => url("/console/players", query),

@@ -18,4 +18,4 @@ export const legible = (name = "") =>
   name.replace(unseen, "").replace(/\p{M}/gu, "") ? name.replace(/[\p{Bidi_Control}\p{Cc}\p{Zl}\p{Zp}]/gu, "") : "";
 
 /** Returns what to call a player: their name, or else their id. @param {api.Player} player */
-export const nameOf = ({ player, name }) => legible(name) || spelled(player);
+export const nameOf = ({ player, name, erased }) => (erased ? "Erased player" : legible(name) || spelled(player));

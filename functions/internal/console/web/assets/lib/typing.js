@@ -11,6 +11,14 @@ export function readNumber(text) {
   throw new Error("Enter a number, such as 1,000 or 12.5.");
 }
 
+/** Reads 1:21.072 or 26:55:44, or else a number, as seconds. @param {string} text */
+export function readClockTime(text) {
+  if (!text.includes(":")) return readNumber(text);
+  const [, sign, whole, fraction = ""] = /^(-?)(\d+(?::[0-5]\d){1,2})(\.\d+)?$/.exec(text.trim()) ?? [];
+  if (!whole) throw new Error("Enter a duration, such as 1:21.072 or 2:03:59.");
+  return sign + whole.split(":").reduce((seconds, part) => 60n * seconds + BigInt(part), 0n) + fraction;
+}
+
 /** @param {string} text @param {number} lowest @param {number} highest */
 export function readWhole(text, lowest, highest) {
   const number = /\d/.test(text.normalize("NFKC")) ? Number(readNumber(text)) : NaN;

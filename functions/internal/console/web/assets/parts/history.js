@@ -9,8 +9,9 @@ import { pagedTable } from "./tables.js";
 /**
  * Lists a player's events on a board.
  * @param {string} player @param {string} board @param {ReturnType<typeof moderation>} act @param {AbortSignal} signal
+ * @param {{start: string, end: string}} [period] Leaves out the events of other times.
  */
-export async function historyTable(player, board, act, signal) {
+export async function historyTable(player, board, act, signal, period) {
   const format = await formatOf(board, signal);
   /** The outcome takes over the id of a voided event's button, and so the keyboard's place. @param {api.HistoryEvent} event */
   const anchor = ({ source, id }) => `event-${encodeURIComponent(JSON.stringify([source, id]))}`;
@@ -26,9 +27,9 @@ export async function historyTable(player, board, act, signal) {
     { title: "Event", cell: ({ id, source }) => eventName(id, source) },
     {
       title: "Details",
-      cell: ({ tiebreak, attributes, metadata }) =>
-        [tiebreak, attributes, metadata].some((part) => part !== undefined) &&
-        disclosure(/** @type {api.Json} */ ({ tiebreak, attributes, metadata }), "Show"),
+      cell: ({ tiebreak, tiebreaks, extra, attributes, metadata }) =>
+        [tiebreak, tiebreaks, extra, attributes, metadata].some((part) => part !== undefined) &&
+        disclosure(/** @type {api.Json} */ ({ tiebreak, tiebreaks, extra, attributes, metadata }), "Show"),
     },
     {
       title: "",
@@ -52,9 +53,18 @@ export async function historyTable(player, board, act, signal) {
     columns,
     async load(cursor) {
       /** @type {api.Page<"events", api.HistoryEvent>} */
-      const page = await get("/v1/players/history", { player, board, cursor }, signal);
-      return [page.events, page.next];
+      const { events, next } = await get(
+        "/v1/players/history",
+        { player, board, cursor, limit: period && 100 },
+        signal,
+      );
+      if (!period) return [events, next];
+      const since = events.filter(({ time }) => Date.parse(time) >= Date.parse(period.start));
+      const within = since.filter(({ time }) => Date.parse(time) < Date.parse(period.end));
+      return [within, since.length === events.length ? next : undefined];
     },
-    nothing: empty(`No events on ${board}`, note("Pick another board to see their events there.")),
+    nothing: period
+      ? empty("No events are kept from this period")
+      : empty(`No events on ${board}`, note("Pick another board to see their events there.")),
   });
 }

@@ -53,7 +53,10 @@ export function moderation(profile, known, signal) {
     ban: () =>
       ask(
         "ban",
-        grave("Ban", "They leave every table and the search. Their events are kept, so an unban restores everything."),
+        grave(
+          "Ban",
+          "They leave the search, and every table but final ones. Their events are kept, so an unban restores everything.",
+        ),
         [who(), " is banned."],
       ),
 
@@ -65,7 +68,7 @@ export function moderation(profile, known, signal) {
       ),
 
     erase() {
-      const effect = `This deletes their id, name, scores and history from every board. It cannot be undone.${banned ? " The ban stays." : ""}`;
+      const effect = `This deletes their id, name, scores and history from every board. A final table keeps their place and score, without a name. It cannot be undone.${banned ? " The ban stays." : ""}`;
       ask("erase", { ...grave("Erase", effect), verb: "Erase for good", type: "erase" }, "The player is erased.");
     },
 
@@ -91,7 +94,11 @@ export function moderation(profile, known, signal) {
           ["Source", spelled(source)],
           ["Id", spelled(id)],
         ]),
-        h("p", {}, `Every table of ${board} will be as if it had never been sent. This cannot be undone.`),
+        h(
+          "p",
+          {},
+          `Every table of ${board} that is not final will be as if it had never been sent. This cannot be undone.`,
+        ),
       ];
       ask("void", { title: "Void this event?", verb: "Void", danger: true, body }, "The event is voided.", () => ({
         board,

@@ -72,11 +72,14 @@ export const needsAdmin = (what) =>
 /** @type {Record<string, string>} */
 const tones = {
   applied: "good",
+  claimed: "good",
   done: "good",
+  final: "good",
   open: "good",
   promote: "good",
   relegate: "bad",
   late: "warn",
+  no_attempts: "warn",
   closing: "warn",
   erased: "warn",
   running: "warn",
@@ -89,11 +92,15 @@ const tones = {
 /** @param {string} state */
 export const badge = (state) => h("span", { class: `badge ${tones[state] ?? ""}` }, words(state));
 
+/** A tier's name is the user's own, so it gets no state's colour. @param {string} [tier] */
+export const tierBadge = (tier) => tier && h("bdi", { class: "badge tier" }, tier);
+
 /** @param {string} time */
 export const timestamp = (time) => h("time", { datetime: time, title: time }, localTime(time));
 
 /** Links to a player, and shows the id too, as names are not unique. @param {api.Player} player @param {string} [board] */
 export function playerLink(player, board) {
+  if (player.erased) return h("span", { class: "muted" }, nameOf(player));
   const [name, id] = [nameOf(player), spelled(player.player)];
   return h(
     "span",

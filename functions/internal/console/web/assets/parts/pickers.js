@@ -1,11 +1,12 @@
 // Choosing one of a board's tables. Periods turn and segments appear while the page is open, so the choices follow.
 import { boardRoute, get } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
-import { localTime, periodName, segmentName } from "../lib/format.js";
+import { localTime, periodName, periodOption, segmentName } from "../lib/format.js";
 import { links } from "../lib/links.js";
 import { go } from "../lib/navigation.js";
 import { poll } from "../lib/timing.js";
 import { field, options } from "./controls.js";
+import { countdown } from "./countdown.js";
 import { badge, card, facts } from "./page.js";
 
 /**
@@ -39,12 +40,12 @@ export const tableOf = (choice) =>
   choice.startsWith(":") ? { segment: "", teams: choice.slice(1) } : { segment: choice, teams: "" };
 
 /** @param {Visit} visit @param {api.BoardConfig} config @param {api.Table} chosen */
-export async function tablePickers({ name, signal }, config, chosen) {
+export async function tablePickers({ name, admin, signal }, config, chosen) {
   const pick = (/** @type {api.Table} */ part) => go(links.board(name, { ...Object.assign(wanted, part) }));
   const wanted = { ...chosen };
   const period = h("select", { id: "period", onchange: () => pick({ period: period.value }) });
   const segment = h("select", { id: "segment", onchange: () => pick(tableOf(segment.value)) });
-  const about = h("div", { class: "body" });
+  const [about, tools] = [h("div", { class: "body" }), h("div")];
   let tables = await tablesOf(name, config, signal);
   let [shown, drawn] = ["", ""];
 
@@ -54,16 +55,14 @@ export async function tablePickers({ name, signal }, config, chosen) {
     const state = JSON.stringify([shown, periods, tables.segments]);
     if (state === drawn) return;
     drawn = state;
-    const choices = periods.map(({ id, state }) => [id, state === "open" ? periodName(id) : `${id} (${state})`]);
+    const choices = periods.map((each) => [each.id, periodOption(each)]);
     fill(period, options(choices, shown));
     fill(segment, options(segmentChoices(tables.segments, config.teams), choiceOf(chosen)));
-    fill(
-      about,
-      periodFacts(
-        shown,
-        periods.find(({ id }) => id === shown),
-      ),
-    );
+    const current = periods.find(({ id }) => id === shown);
+    fill(about, periodFacts(shown, current, signal));
+    const href = links.review(name, { period: shown });
+    const label = current?.state === "final" ? "Rewards" : "Review";
+    fill(tools, admin && isSealed(current) && h("a", { class: "button small", href }, label));
   }
   async function reload() {
     tables = await tablesOf(name, config, signal);
@@ -75,7 +74,7 @@ export async function tablePickers({ name, signal }, config, chosen) {
 
   return {
     fields: [field("Period", period), Boolean(config.segments?.length) && field("Segment", segment)],
-    about: card("Period", about),
+    about: card("Period", about, tools),
     /** Takes the id of the period that the standings show. @param {string} id */
     showing(id) {
       if (shown && shown !== id) reload().catch(ignore);
@@ -88,13 +87,17 @@ export async function tablePickers({ name, signal }, config, chosen) {
 /** @param {api.Period} period */
 const stateOf = ({ start, state }) => (state === "open" && Date.parse(start ?? "") > Date.now() ? "upcoming" : state);
 
-/** @param {string} id @param {api.Period} [period] */
-function periodFacts(id, period) {
+/** @param {api.Period} [period] */
+const isSealed = (period) => period?.state === "sealed" || period?.state === "final";
+
+/** @param {string} id @param {api.Period | undefined} period @param {AbortSignal} signal */
+function periodFacts(id, period, signal) {
   return facts([
     ["Showing", periodName(id)],
     ["State", period && badge(period.state)],
     ["Start", period?.start && localTime(period.start)],
     ["End", period?.end && localTime(period.end)],
-    ["Revision", period?.state === "sealed" && String(period.revision)],
+    ["Time", period?.state === "open" && period.end && countdown(period.end, signal)],
+    ["Revision", isSealed(period) && String(period?.revision)],
   ]);
 }

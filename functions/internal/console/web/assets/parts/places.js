@@ -4,6 +4,7 @@ import { withFormats } from "../lib/catalog.js";
 import { h } from "../lib/dom.js";
 import { exact, periodName, scoreText, segmentName } from "../lib/format.js";
 import { links } from "../lib/links.js";
+import { tierBadge } from "./page.js";
 import { pagedTable, pageOf } from "./tables.js";
 
 /** @typedef {api.Standing & {format: api.Format}} Row */
@@ -57,12 +58,13 @@ export function placesTable(player, readPlaces, signal) {
     {
       title: "Table",
       class: "wide",
-      cell: ({ board, period, segment, format }) =>
+      cell: ({ board, period, segment, format, tier }) =>
         h(
           "span",
           { class: "player" },
           h("a", { href: links.board(board, { period, segment, around: player }) }, board),
           h("span", { class: "muted" }, periodName(period), segment && ` · ${segmentName(segment)}`),
+          tierBadge(tier),
           format.divisions && !segment && h("a", { href: links.league(board, { period, player }) }, "Group"),
         ),
     },

@@ -1,5 +1,5 @@
 import { fill, h, svg } from "../lib/dom.js";
-import { exact, scoreText } from "../lib/format.js";
+import { clockTime, exact, isScientific, scoreText } from "../lib/format.js";
 import { digits } from "../lib/json.js";
 import { facts } from "./page.js";
 
@@ -12,10 +12,7 @@ const [width, height, top, right, bottom] = [340, 230, 24, 326, 190];
  * @param {(position: number) => void} open Called on a click, or Enter.
  */
 export function plot({ points, total }, format, open) {
-  // Doubles are close enough to draw with. Every score that is written out is exact.
-  const scores = points.map(({ score }) => Number(digits(score)));
-  const ticks = roundTicks(Math.min(...scores), Math.max(...scores));
-  const labels = tickLabels(ticks);
+  const { scores, ticks, labels } = scoreAxis(points, format);
   const left = 12 + 6.5 * Math.max(...labels.map((label) => label.length));
   const x = (/** @type {number} */ position) => left + ((position - 1) / (total - 1)) * (right - left);
   const y = (/** @type {number} */ score) =>
@@ -95,6 +92,28 @@ export function plot({ points, total }, format, open) {
       ["Last", at(1)],
     ]),
   );
+}
+
+/**
+ * Doubles are close enough to draw with. Scientific scores outgrow them, and are drawn by their exponents.
+ * @param {api.Point[]} points @param {api.Format} format
+ */
+function scoreAxis(points, format) {
+  const scores = points.map(({ score }) => (isScientific(format) ? magnitude : Number)(digits(score)));
+  const [low, high] = [Math.min(...scores), Math.max(...scores)];
+  if (isScientific(format)) {
+    const ticks = roundTicks(Math.floor(low), Math.floor(high) + 1).filter(Number.isInteger);
+    return { scores, ticks, labels: ticks.map((tick) => (tick ? `${Math.sign(tick)}e${Math.abs(tick)}` : "0")) };
+  }
+  const ticks = roundTicks(low, high);
+  const asClock = () => ticks.map((tick) => clockTime(Number(tick.toFixed(6))));
+  return { scores, ticks, labels: format.display === "duration" ? asClock() : tickLabels(ticks) };
+}
+
+/** Returns a number's power of ten, with its sign. Whatever is between -1 and 1 has 0. @param {string} number */
+function magnitude(number) {
+  const [mantissa, exponent = 0] = number.split("e").map(Number);
+  return Math.sign(mantissa) * Math.max(0, Math.log10(Math.abs(mantissa)) + exponent);
 }
 
 /** Returns a few round, evenly spaced values that cover a range. @param {number} low @param {number} high */

@@ -6,12 +6,15 @@
  * @param {(entry: api.Entry) => HTMLElement} render
  */
 export function liveRows(container, render) {
-  /** @type {Map<string, {entry: api.Entry, row: HTMLElement}>} */
+  /** @type {Map<string | number, {entry: api.Entry, row: HTMLElement}>} */
   let shown = new Map();
 
-  /** @param {api.Entry} entry */
-  function rowFor(entry) {
-    const old = shown.get(entry.player);
+  /** Erased players have no id, so they go by their place. @param {api.Entry} entry @param {number} at */
+  const keyOf = (entry, at) => entry.player || at;
+
+  /** @param {api.Entry} entry @param {number} at */
+  function rowFor(entry, at) {
+    const old = shown.get(keyOf(entry, at));
     if (old && same(old.entry, entry)) return old.row;
     const row = render(entry);
     row.classList.toggle("changed", shown.size > 0 && !same(old?.entry.score, entry.score));
@@ -21,7 +24,7 @@ export function liveRows(container, render) {
 
   return (/** @type {api.Entry[]} */ entries) => {
     const focused = [...shown].find(([, { row }]) => row.contains(document.activeElement))?.[0];
-    const next = new Map(entries.map((entry) => [entry.player, { entry, row: rowFor(entry) }]));
+    const next = new Map(entries.map((entry, at) => [keyOf(entry, at), { entry, row: rowFor(entry, at) }]));
     for (const [player, { row }] of shown) if (next.get(player)?.row !== row) row.remove();
     [...next.values()].forEach(({ row }, at) => {
       if (container.children[at] !== row) container.insertBefore(row, container.children[at] ?? null);

@@ -1,12 +1,13 @@
 // One page of a table, kept live, and the controls that move through it.
 import { boardRoute, get } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
-import { exact, plural, scoreText } from "../lib/format.js";
+import { exact, plural } from "../lib/format.js";
 import { links } from "../lib/links.js";
 import { go } from "../lib/navigation.js";
 import { poll } from "../lib/timing.js";
 import { readWhole } from "../lib/typing.js";
 import { watch } from "../lib/watch.js";
+import { rankColumn, resultColumns } from "./columns.js";
 import { input } from "./controls.js";
 import { form, reader } from "./forms.js";
 import { teamColumns } from "./leagues.js";
@@ -111,13 +112,10 @@ export async function standings({ name, query, signal }, config, chosen, onPage)
 
 /** @param {string} board @param {api.BoardConfig} config @returns {Column<api.Entry>[]} */
 function columnsOf(board, config) {
-  /** @type {Column<api.Entry>[]} */
-  const tiebreak = [{ title: "Tiebreak", class: "number", cell: (entry) => exact(entry.tiebreak ?? 0) }];
   return [
-    { title: "Rank", class: "rank", cell: (entry) => h("span", {}, exact(entry.rank)) },
+    rankColumn,
     { title: "Player", class: "wide", cell: (entry) => [playerLink(entry, board), disclosure(entry.metadata)] },
-    { title: "Score", class: "number score", cell: (entry) => scoreText(entry.score, config) },
-    ...(config.tiebreak === "none" ? [] : tiebreak),
+    ...resultColumns(config),
     { title: "Achieved", class: "optional", cell: (entry) => timestamp(entry.time) },
   ];
 }

@@ -9,6 +9,7 @@ import { form } from "../parts/forms.js";
 import { empty, heading, note } from "../parts/page.js";
 import { tablePickers } from "../parts/pickers.js";
 import { standings } from "../parts/standings.js";
+import { tiersCard } from "../parts/tiers.js";
 import { boardTiles, tilesInPage } from "../parts/tiles.js";
 
 /** @type {View} */
@@ -44,6 +45,7 @@ export async function boardView(visit) {
           () => download(name, { ...chosen, period: shown }),
           h("button", { title: "Download this table as JSON Lines" }, "Export"),
         ),
+      admin && config.final && h("a", { class: "button", href: links.review(name) }, "Review"),
       config.league && h("a", { class: "button", href: links.league(name, { period: chosen.period }) }, "League"),
       h("a", { class: "button", href: links.embed(name, chosen) }, "Embed"),
       settings,
@@ -59,7 +61,12 @@ export async function boardView(visit) {
         h("button", {}, "Find"),
       ),
     ),
-    h("div", { class: "columns" }, table, h("div", { class: "stack" }, spread.element, pickers.about)),
+    h(
+      "div",
+      { class: "columns" },
+      table,
+      h("div", { class: "stack" }, spread.element, pickers.about, !chosen.teams && tiersCard(config)),
+    ),
   ];
 }
 

@@ -42,6 +42,7 @@ export async function embeddingView({ name, query, signal }) {
   const group = input({ name: "group", placeholder: "Everyone" });
   const theme = select({ name: "theme" }, Object.entries({ "": "The viewer's", light: "Light", dark: "Dark" }));
   const transparent = input({ name: "transparent", type: "checkbox" });
+  const timed = input({ name: "countdown", type: "checkbox", checked: true });
   const key = input({ name: "key" });
   const address = h("textarea", { id: "address", readonly: true, rows: 2, onfocus: () => address.select() });
   const snippet = h("textarea", { readonly: true, rows: 4, onfocus: () => snippet.select() });
@@ -57,6 +58,7 @@ export async function embeddingView({ name, query, signal }) {
     field("Theme", theme),
     field("Read key", key, "Not needed if reading is public. Whoever has the address can see it."),
     check("Transparent background", transparent),
+    check("Show the time left", timed),
   );
   let rows = 10;
 
@@ -78,6 +80,7 @@ export async function embeddingView({ name, query, signal }) {
       ...(group.value ? { group: group.value } : tableOf(segment.value)),
       theme: theme.value,
       background: transparent.checked ? "transparent" : "",
+      countdown: timed.checked ? "" : "off",
     };
     const fragment = typed && !fault ? `#key=${encodeURIComponent(typed)}` : "";
     address.value = location.origin + url(`/embed/${encodeURIComponent(name)}`, asked) + fragment;
@@ -116,7 +119,7 @@ const keyFault = (key) =>
   );
 
 /** @param {api.BoardConfig} config */
-const periodChoices = ({ periods = [], seasons = [] }) => [
+const periodChoices = ({ periods = [], schedules = [], seasons = [] }) => [
   ["", "The board's default"],
   ...periods.flatMap((kind) =>
     kind in kinds
@@ -126,14 +129,19 @@ const periodChoices = ({ periods = [], seasons = [] }) => [
         ]
       : [[kind, periodName(kind)]],
   ),
+  ...schedules.flatMap(({ id }) => [
+    [id, `The current ${id}`],
+    [`${id}/previous`, `The previous ${id}`],
+  ]),
   ...seasons.map(({ id }) => [id, `Season ${id}`]),
 ];
 
 /**
- * Turns the id of a current day, week, month or year into its kind, which moves on with the calendar.
+ * Turns the id of a current day, week, month or year into its kind, and a run's into its schedule, which move on with the calendar.
  * @param {string | null} asked @param {api.BoardConfig} config @param {api.Period[]} periods
  */
 function moving(asked, config, periods) {
   const isOpen = periods.some(({ id, state }) => id === asked && state === "open");
+  if (isOpen && asked?.includes("@")) return asked.split("@")[0];
   return (isOpen && config.periods?.find((kind) => kinds[kind]?.[1].test(asked ?? ""))) || asked;
 }

@@ -1,7 +1,7 @@
 import { boardRoute, get, ifMissing } from "../lib/api.js";
 import { findBoard } from "../lib/catalog.js";
 import { fill, h } from "../lib/dom.js";
-import { exact, periodName } from "../lib/format.js";
+import { exact, periodOption } from "../lib/format.js";
 import { links } from "../lib/links.js";
 import { spelled } from "../lib/names.js";
 import { go } from "../lib/navigation.js";
@@ -25,7 +25,7 @@ export async function leagueView({ name, query, signal }) {
     get(boardRoute(name, "entries"), { period: asked, limit: 1 }, signal),
   ]);
   const player = query.get("player") ?? top.entries[0]?.player ?? "";
-  const choices = periods.map(({ id }) => [id, periodName(id)]);
+  const choices = periods.map((each) => [each.id, periodOption(each)]);
   const onchange = () => go(links.league(name, { period: picker.value, player: query.get("player") }));
   /** @type {HTMLSelectElement} */
   const picker = select({ id: "period", onchange }, choices, period);

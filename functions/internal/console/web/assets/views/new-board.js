@@ -17,7 +17,7 @@ export async function newBoardView({ signal }) {
     if (!/^[\w.:-]+(\.\*)?$/.test(text.trim())) throw new Error("A name cannot hold spaces, accents or other signs.");
     return text.trim();
   });
-  const config = configForm({}, false);
+  const config = configForm({}, false, true);
 
   async function create() {
     const [board, is] = [readName(), config.read()];
@@ -37,7 +37,8 @@ export async function newBoardView({ signal }) {
   return [
     heading("New board", {
       parent: ["Boards", "/"],
-      about: "Only the name is needed. Bounds, grace, storage and future seasons can change later; the rest cannot.",
+      about:
+        "Only the name is needed. Bounds, grace, tiers, the hold, access, storage and future seasons can change later; the rest cannot.",
     }),
     form(
       "stack",

@@ -16,25 +16,34 @@ export async function settingsView({ name, admin, signal }) {
   const { config: listed, template } = await findBoard(name, signal);
   /** @type {{value: api.BoardConfig, etag: string}} */
   const { value: was, etag } = admin ? await request("GET", route, { signal }) : { value: listed, etag: "" };
-  const config = configForm(was, true);
+  const config = configForm(was, true, admin);
   const reload = h(
     "button",
     { type: "button", id: "reload", hidden: true, onclick: refresh },
     "Load the latest settings",
   );
 
-  async function save() {
-    const is = config.read();
-    if (!(await accepted({ name, was, is, template, signal }, "Save"))) return;
+  /**
+   * Changes the config, unless someone else has since it was read.
+   * @param {"PUT" | "DELETE"} method @param {api.BoardConfig} [body]
+   */
+  async function change(method, body) {
     try {
-      await request("PUT", route, { body: is, headers: { "If-Match": etag } });
+      await request(method, route, { body, headers: { "If-Match": etag } });
     } catch (error) {
-      if (!hasStatus(error, 404, 412)) throw config.locate(error);
+      if (!hasStatus(error, 404, 412)) throw body ? config.locate(error) : error;
       /** @type {api.BoardConfig | undefined} */
       const latest = await get(route, {}, signal).catch(ifMissing);
       reload.hidden = !latest;
-      throw new Error(`Nothing was saved. ${overtaken(was, latest)}`);
+      throw new Error(`Nothing was ${body ? "saved" : "deleted"}. ${overtaken(was, latest)}`);
     }
+  }
+  const askToDelete = () => remove(name, template, () => change("DELETE"));
+
+  async function save() {
+    const is = config.read();
+    if (!(await accepted({ name, was, is, template, signal }, "Save"))) return;
+    await change("PUT", is);
     toast("The settings are saved.");
     if (!signal.aborted) go(links.board(name));
   }
@@ -62,7 +71,7 @@ export async function settingsView({ name, admin, signal }) {
           { class: "actions" },
           h("button", { type: "submit", class: "primary" }, "Save"),
           reload,
-          h("button", { type: "button", class: "danger push", onclick: () => remove(name, template) }, "Delete board"),
+          h("button", { type: "button", class: "danger push", onclick: askToDelete }, "Delete board"),
         ),
     ),
   ];
@@ -77,8 +86,8 @@ function overtaken(was, latest) {
   return `Someone has changed ${what} since you opened this page. Load the latest settings, and make your change again.`;
 }
 
-/** @param {string} name @param {string} [template] */
-function remove(name, template) {
+/** @param {string} name @param {string | undefined} template @param {() => Promise<void>} act */
+function remove(name, template, act) {
   const lost = isTemplate(name)
     ? "Every board of this template is deleted too, with its scores."
     : "All its scores, periods and history are deleted.";
@@ -91,7 +100,7 @@ function remove(name, template) {
   confirmThen(
     { title: `Delete ${name}?`, verb: "Delete for good", danger: true, type: name, body },
     async (_, closed) => {
-      await request("DELETE", boardRoute(name, "config"));
+      await act();
       toast(`${name} is deleted.`);
       if (!closed.aborted) go(links.boards());
     },

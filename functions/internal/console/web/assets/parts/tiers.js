@@ -1,0 +1,21 @@
+import { h } from "../lib/dom.js";
+import { exact, scoreText } from "../lib/format.js";
+import { card, disclosure, tierBadge } from "./page.js";
+import { row, table } from "./tables.js";
+
+/** Says what each of a board's tiers takes, and pays. @param {api.BoardConfig} config */
+export function tiersCard(config) {
+  /** @param {api.Tier} tier */
+  function band({ ranks, percent, score = 0 }) {
+    if (ranks) return ranks === 1 ? "Rank 1" : `Ranks to ${exact(ranks)}`;
+    return percent ? `Top ${exact(percent)}%` : `${scoreText(score, config)} or better`;
+  }
+  /** @type {Column<api.Tier>[]} */
+  const columns = [
+    { title: "Tier", cell: ({ name }) => tierBadge(name) },
+    { title: "Holds", cell: band },
+    { title: "Reward", cell: ({ reward }) => disclosure(reward) },
+  ];
+  const rows = config.tiers?.map((tier) => row(columns, tier));
+  return rows && card("Tiers", table(columns, h("tbody", {}, rows), "tiers"));
+}
