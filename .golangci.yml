@@ -224,6 +224,17 @@ linters:
             - github.com/scorerank/scorerank/leaderboard/internal/teams
           deny:
             - &rooms {pkg: github.com/scorerank/scorerank/leaderboard, desc: "a room imports only the rooms below it"}
+        rewards:
+          list-mode: lax
+          files: ["${base-path}/leaderboard/internal/rewards/**", "!$test"]
+          allow:
+            - github.com/scorerank/scorerank/leaderboard/internal/leagues
+            - github.com/scorerank/scorerank/leaderboard/internal/read
+            - github.com/scorerank/scorerank/leaderboard/internal/record
+            - github.com/scorerank/scorerank/leaderboard/internal/rules
+            - github.com/scorerank/scorerank/leaderboard/internal/tables
+          deny:
+            - *rooms
         derived:
           list-mode: lax
           files: ["${base-path}/leaderboard/internal/{leagues,teams}/**", "!$test"]

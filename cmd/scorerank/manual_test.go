@@ -33,7 +33,7 @@ func TestManualsCommandsDoWhatItShows(t *testing.T) {
 			t.Skipf("the manual's commands need %s", program)
 		}
 	}
-	for _, path := range []string{"README.md", "docs/quick-start.md", "docs/leagues.md"} {
+	for _, path := range []string{"README.md", "docs/quick-start.md"} {
 		page, err := os.ReadFile(filepath.Join("..", "..", path))
 		if err != nil {
 			t.Fatal(err)

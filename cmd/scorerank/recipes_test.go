@@ -6,17 +6,21 @@ import (
 	"testing"
 )
 
-func TestTheTournamentRecipesDoWhatTheyShow(t *testing.T) {
+func TestTheRecipesDoWhatTheyShow(t *testing.T) {
 	if _, err := exec.LookPath("curl"); err != nil {
 		t.Skip("the recipes need curl")
 	}
-	page, err := os.ReadFile("../../docs/tournaments.md")
-	if err != nil {
-		t.Fatal(err)
+	for _, topic := range []string{"tournaments", "leagues"} {
+		t.Run(topic, func(t *testing.T) {
+			page, err := os.ReadFile("../../docs/" + topic + ".md")
+			if err != nil {
+				t.Fatal(err)
+			}
+			examples := consoleExamples(string(page))
+			if len(examples) == 0 {
+				t.Fatal("the page has no console block")
+			}
+			eachMode(t, func(t *testing.T, mode testMode) { runExamples(t, mode.serve(t).url, examples) })
+		})
 	}
-	examples := consoleExamples(string(page))
-	if len(examples) == 0 {
-		t.Fatal("the page has no console block")
-	}
-	eachMode(t, func(t *testing.T, mode testMode) { runExamples(t, mode.serve(t).url, examples) })
 }
