@@ -45,7 +45,9 @@ const showRows = liveRows(list, (entry) =>
     { "data-rank": entry.rank, "data-zone": entry.zone, "aria-current": entry.player === group && "true" },
     h("span", { class: "rank" }, h("span", {}, exact(entry.rank))),
     h("bdi", { title: nameOf(entry) }, nameOf(entry)),
-    entry.zone && h("span", { class: "zone", role: "img", "aria-label": entry.zone }, arrows[entry.zone]),
+    entry.zone &&
+      arrows[entry.zone] &&
+      h("span", { class: "zone", role: "img", "aria-label": entry.zone }, arrows[entry.zone]),
     entry.tier && h("bdi", { class: "tier" }, entry.tier),
     entry.members !== undefined && h("small", {}, plural(entry.members, "member")),
     h("span", { class: "score" }, scoreText(entry.score, format ?? {})),

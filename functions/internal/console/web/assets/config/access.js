@@ -3,7 +3,7 @@ import { h } from "../lib/dom.js";
 import { choice, whole } from "./kinds.js";
 
 const readers = {
-  "": "Keys, or anyone with --public-read",
+  "": "Keys, unless --public-read",
   key: "Only keys",
   player: "Keys and players' tokens",
   public: "Anyone",

@@ -43,6 +43,9 @@ export function league(slot) {
   };
   const all = () => Object.fromEntries(Object.entries(parts).map(([name, { read }]) => [name, read()]));
   const elements = Object.values(parts).map(({ element }) => element);
+  const reveal = () => elements.slice(1).forEach((element) => (element.hidden = !parts.divisions.read()));
+  parts.divisions.control.addEventListener("input", reveal);
+  reveal();
   return {
     element: h("div", { class: "fields full" }, elements),
     control: parts.divisions.control,

@@ -22,6 +22,6 @@ export function resultColumns(config) {
   for (const { name, decimals } of config.tiebreaks ?? [])
     columns.push({ title: name, class: "number", cell: (entry) => exact(entry.tiebreaks?.[name] ?? 0, decimals) });
   // A final period keeps its tiers even if the board has dropped them.
-  if (config.tiers || config.final) columns.push({ title: "Tier", cell: ({ tier }) => tierBadge(tier) });
+  if (config.tiers || config.final) columns.push({ title: "Tier", class: "band", cell: ({ tier }) => tierBadge(tier) });
   return columns;
 }

@@ -1,6 +1,6 @@
 import { h } from "../lib/dom.js";
 import { exact, scoreText } from "../lib/format.js";
-import { card, disclosure, tierBadge } from "./page.js";
+import { card, disclosure, note, tierBadge } from "./page.js";
 import { row, table } from "./tables.js";
 
 /** Says what each of a board's tiers takes, and pays. @param {api.BoardConfig} config */
@@ -17,5 +17,11 @@ export function tiersCard(config) {
     { title: "Reward", cell: ({ reward }) => disclosure(reward) },
   ];
   const rows = config.tiers?.map((tier) => row(columns, tier));
-  return rows && card("Tiers", table(columns, h("tbody", {}, rows), "tiers"));
+  return (
+    rows &&
+    card("Tiers", [
+      table(columns, h("tbody", {}, rows), ""),
+      config.league && h("div", { class: "body" }, note("Rewards go by the rank in each group.")),
+    ])
+  );
 }

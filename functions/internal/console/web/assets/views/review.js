@@ -37,14 +37,22 @@ export async function reviewView({ name, query, signal }) {
   // A period that is sealed meanwhile must not take this one's place when the view is drawn again.
   amend(links.review(name, { period: period.id, player: query.get("player") }));
   if (period.state === "final")
-    return [title([badge("final"), "This period never changes."]), toolbar, await winners(name, period.id, signal)];
+    return [
+      title([badge("final"), "This period never changes."]),
+      toolbar,
+      await winners(name, config, period.id, signal),
+    ];
 
   const top = await topCard(name, config, period.id, query.get("player"), signal);
-  const finish = h("button", { id: "finalize", class: "primary", onclick: () => endHold(name, period.id, signal) }, "End the hold");
+  const finish = h(
+    "button",
+    { id: "finalize", class: "primary", onclick: () => endHold(name, period.id, signal) },
+    "End the hold",
+  );
   return [
     title([badge("sealed"), holdText(config, period)], config.final && finish),
     toolbar,
-    h("div", { class: "columns even review" }, top.card, top.chosen && (await playerCard(name, period, top.chosen, signal))),
+    h("div", { class: "columns review" }, top.card, top.chosen && (await playerCard(name, period, top.chosen, signal))),
   ];
 }
 
@@ -74,7 +82,8 @@ async function topCard(board, config, period, chosen, signal) {
   const columns = [
     rankColumn,
     { title: "Player", class: "wide", cell: (entry) => playerLink(entry, board) },
-    ...resultColumns(config),
+    // In a league a player's tier here is not the one that pays, which is that in their group.
+    ...resultColumns(config.league ? { ...config, tiers: undefined, final: undefined } : config),
     { title: "", class: "buttons", cell: historyButton },
   ];
   const into = h("tbody");
@@ -119,11 +128,11 @@ function endHold(board, period, signal) {
   });
 }
 
-/** @param {string} board @param {string} period @param {AbortSignal} signal */
-async function winners(board, period, signal) {
+/** @param {string} board @param {api.BoardConfig} config @param {string} period @param {AbortSignal} signal */
+async function winners(board, config, period, signal) {
   /** @type {Column<api.Winner>[]} */
   const columns = [
-    rankColumn,
+    { ...rankColumn, title: config.league ? "Rank in group" : "Rank" },
     { title: "Player", class: "wide", cell: (winner) => playerLink(winner, board) },
     { title: "Tier", cell: ({ tier }) => tierBadge(tier) },
     { title: "Reward", cell: ({ reward }) => disclosure(reward) },
