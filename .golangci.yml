@@ -235,6 +235,21 @@ linters:
             - github.com/scorerank/scorerank/leaderboard/internal/tables
           deny:
             - *rooms
+        accounts:
+          list-mode: lax
+          files: ["${base-path}/leaderboard/internal/{merge,dossier}/**", "!$test"]
+          allow:
+            - github.com/scorerank/scorerank/leaderboard/internal/catalog
+            - github.com/scorerank/scorerank/leaderboard/internal/leagues
+            - github.com/scorerank/scorerank/leaderboard/internal/moderate
+            - github.com/scorerank/scorerank/leaderboard/internal/read
+            - github.com/scorerank/scorerank/leaderboard/internal/record
+            - github.com/scorerank/scorerank/leaderboard/internal/rewards
+            - github.com/scorerank/scorerank/leaderboard/internal/rules
+            - github.com/scorerank/scorerank/leaderboard/internal/tables
+            - github.com/scorerank/scorerank/leaderboard/internal/teams
+          deny:
+            - *rooms
         derived:
           list-mode: lax
           files: ["${base-path}/leaderboard/internal/{leagues,teams}/**", "!$test"]

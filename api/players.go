@@ -14,6 +14,7 @@ type Player struct {
 	Locked  bool   `json:"locked" doc:"Whether the names in events are ignored."`
 	Banned  bool   `json:"banned"`
 	Unknown bool   `json:"unknown,omitempty" doc:"Whether only a ban is kept: the player was erased, or has had no event."`
+	Into    string `json:"into,omitempty" doc:"The account that this id is merged into."`
 }
 
 // Standing is a player's place in one table.
@@ -45,6 +46,7 @@ type HistoryEvent struct {
 	Extra      bool              `json:"extra,omitzero" required:"false"`
 	Attributes map[string]string `json:"attributes,omitempty"`
 	Metadata   json.RawMessage   `json:"metadata,omitempty"`
+	SentFor    string            `json:"sent_for,omitempty" doc:"The merged id that the event named, if not the player's own."`
 }
 
 // HistoryPage is a page of a player's events on one board, newest first.
@@ -97,9 +99,9 @@ type RenameRequest struct {
 // Action is the audit record of one act of moderation, and its progress.
 type Action struct {
 	ID     string    `json:"id"`
-	Action string    `json:"action" enum:"void,remove,rename,ban,unban,erase"`
+	Action string    `json:"action" enum:"void,remove,rename,ban,unban,erase,merge"`
 	Time   time.Time `json:"time"`
-	// Player, Source, Event, Score and the names are empty once the player has been erased.
+	// Player, Into, Source, Event, Score and the names are empty once the player has been erased.
 	Player  string        `json:"player,omitempty"`
 	Board   string        `json:"board,omitempty"`
 	Source  string        `json:"source,omitempty"`
@@ -107,6 +109,7 @@ type Action struct {
 	Score   events.Number `json:"score,omitempty" doc:"The score of the voided event."`
 	OldName string        `json:"old_name,omitempty" doc:"The name before a rename."`
 	Name    string        `json:"name,omitempty" doc:"The name after a rename."`
+	Into    string        `json:"into,omitempty" doc:"The account that a merge names."`
 	// Unknown warns of a mistyped id. The action still holds for events to come.
 	Unknown bool `json:"unknown,omitempty" doc:"Whether the id matched nobody: no player, or for a removal none on that board."`
 	Done    bool `json:"done"`

@@ -16,18 +16,19 @@ import (
 // Export yields a whole table as it stood at one moment, in constant memory. A
 // stream that breaks off yields [ErrUnavailable]: it never just ends early.
 func (c *Client) Export(ctx context.Context, table api.Table) iter.Seq2[api.Entry, error] {
-	return export[api.Entry](ctx, c, table)
+	return lines[api.Entry](ctx, c, getTable(table, "export"))
 }
 
 // ExportLines is Export with the state and revision that the period had at that moment.
 func (c *Client) ExportLines(ctx context.Context, table api.Table) iter.Seq2[api.ExportedEntry, error] {
-	return export[api.ExportedEntry](ctx, c, table)
+	return lines[api.ExportedEntry](ctx, c, getTable(table, "export"))
 }
 
-func export[Line any](ctx context.Context, c *Client, table api.Table) iter.Seq2[Line, error] {
+// lines yields the JSON Lines that answer a request.
+func lines[Line any](ctx context.Context, c *Client, r request) iter.Seq2[Line, error] {
 	return func(yield func(Line, error) bool) {
 		var none Line
-		stream, err := c.open(ctx, getTable(table, "export"))
+		stream, err := c.open(ctx, r)
 		if err != nil {
 			yield(none, err)
 			return

@@ -73,6 +73,8 @@ var rules = map[string]rule{
 	"POST /v1/players/ban":      adminOnly,
 	"POST /v1/players/unban":    adminOnly,
 	"POST /v1/players/erase":    adminOnly,
+	"POST /v1/players/merge":    adminOnly,
+	"GET /v1/players/export":    {query: "player=ada"},
 	"GET /v1/actions":           adminOnly,
 	"GET /v1/actions/{id}":      adminOnly,
 

@@ -114,6 +114,7 @@ func New(p *pipeline.Pipeline, options Options) *Server {
 		s.addPages()
 		s.addWatch()
 		s.addPlayers()
+		s.addAccounts()
 		s.addTournaments()
 		s.addLeagues()
 		s.addCollections()

@@ -3,6 +3,7 @@ package leaderboard_test
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -23,8 +24,10 @@ type cupModel struct {
 	periods         map[string]time.Time // Their ends.
 	final           map[api.Table][]api.Entry
 	claims          map[[2]string]string
+	into            map[string]string
 }
 
+// cupEvent is sent for the player in its Delivery, and belongs to the one in its Score.
 type cupEvent struct {
 	events.Delivery
 	events.Score
@@ -79,18 +82,43 @@ func (m *cupModel) expired(e *cupEvent, now time.Time) bool {
 }
 
 func (m *cupModel) deliver(e *cupEvent, d events.Delivery, now time.Time) {
-	switch erased := m.erased[e.Player]; {
-	case !e.known && (!e.Time.After(erased) || !d.Published.After(erased)):
+	sender := scoreOf(d).Player
+	if !e.known {
+		e.Player = m.account(sender)
+	}
+	cut := func(cuts map[string]time.Time, t time.Time) bool {
+		return !t.After(cuts[sender]) || !t.After(cuts[e.Player])
+	}
+	switch {
+	case !e.known && (cut(m.erased, e.Time) || cut(m.erased, d.Published)):
 		e.known, e.undone = true, true
 	case m.expired(e, now):
 		return
 	case !e.known:
-		e.known, e.undone = true, !d.Published.After(m.removed[e.Player])
+		e.known, e.undone = true, cut(m.removed, d.Published)
 	}
 	for period, end := range m.holding(e.Time) {
 		inTime := d.Backfill || d.Published.Before(end.Add(m.grace))
 		if inTime && !e.undone && !m.isFinal(period) && !m.holdOver(end, now) && !slices.Contains(e.periods, period) {
 			e.periods, m.periods[period] = append(e.periods, period), end
+		}
+	}
+}
+
+func (m *cupModel) account(player string) string { return cmp.Or(m.into[player], player) }
+
+// family returns a player's account and the ids that are merged into it.
+func (m *cupModel) family(player string) []string {
+	return slices.DeleteFunc(slices.Clone(cupPlayers), func(other string) bool { return m.account(other) != m.account(player) })
+}
+
+func (m *cupModel) merge(guest, account string) {
+	for _, id := range m.family(guest) {
+		m.into[id], m.banned[id] = account, m.banned[account]
+	}
+	for _, e := range m.events {
+		if e.Player == guest {
+			e.Player = account
 		}
 	}
 }
@@ -104,6 +132,8 @@ func (m *cupModel) undo(player string) {
 func (m *cupModel) erase(player string, now time.Time) {
 	m.undo(player)
 	m.erased[player] = now
+	delete(m.into, player)
+	maps.DeleteFunc(m.claims, func(claim [2]string, _ string) bool { return claim[0] == player })
 	for _, entries := range m.final {
 		for i := range entries {
 			if e := &entries[i]; e.Player == player {

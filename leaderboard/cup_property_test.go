@@ -24,6 +24,7 @@ type cupGame struct {
 	*world
 	random *rand.Rand
 	faulty *storetest.Faulty
+	mortal *mortal
 	model  *cupModel
 	finals map[string]bool
 }
@@ -108,23 +109,50 @@ func (g *cupGame) moderate() {
 		e.undone, act = true, func() (api.Action, error) { return g.Void(ctx, voidOf(e.Delivery)) }
 	case move < 7:
 		return
-	case move < 10 && m.banned[player]:
-		m.banned[player], act = false, func() (api.Action, error) { return g.Unban(ctx, player) }
 	case move < 10:
-		m.banned[player], act = true, func() (api.Action, error) { return g.Ban(ctx, player) }
+		ban := map[bool]func(context.Context, string) (api.Action, error){false: g.Ban, true: g.Unban}[m.banned[player]]
+		for _, id := range m.family(player) {
+			m.banned[id] = !m.banned[id]
+		}
+		act = func() (api.Action, error) { return ban(ctx, player) }
 	case move == 10:
-		m.undo(player)
-		m.removed[player], act = g.now(), func() (api.Action, error) { return g.Remove(ctx, api.RemoveRequest{Player: player, Board: "arena"}) }
+		for _, id := range m.family(player) {
+			m.undo(id)
+			m.removed[id] = g.now()
+		}
+		act = func() (api.Action, error) { return g.Remove(ctx, api.RemoveRequest{Player: player, Board: "arena"}) }
 	default:
-		m.erase(player, g.now())
-		for claim := range m.claims {
-			if claim[0] == player {
-				delete(m.claims, claim)
-			}
+		player = m.account(player)
+		for _, id := range m.family(player) {
+			m.erase(id, g.now())
 		}
 		act = func() (api.Action, error) { return g.Erase(ctx, player) }
 	}
 	must(g.t, g.despiteFaults(func() error { return errorOf(act()) }))
+	g.settle()
+}
+
+// merge is cut short by a crash, and other moves are made before it goes on.
+func (g *cupGame) merge() {
+	m, guest, into := g.model, pick(g, cupPlayers...), pick(g, cupPlayers...)
+	// Attempts whose events have expired are not shared out anew, and the model does not know when that is.
+	if guest == into || m.history > 0 && m.config.Attempts > 0 || len(m.into) > 1 {
+		return
+	}
+	var err error
+	g.mortal.dieAfter(1+g.random.IntN(4), func() { _, err = g.tryMerge(guest, into) })
+	switch account := m.account(into); {
+	case m.into[guest] == account:
+		must(g.t, err)
+	case m.into[guest] != "" || account == guest || m.banned[guest]:
+		refused(g.t, err, api.ErrConflict, "")
+	default:
+		must(g.t, err)
+		m.merge(guest, account)
+	}
+	for range g.random.IntN(4) {
+		pick(g, g.deliver, g.deliver, g.moderate, g.merge)()
+	}
 	g.settle()
 }
 
@@ -218,7 +246,8 @@ func (g *cupGame) conclude() {
 
 func playCup(t *testing.T, driver store.Driver, seed uint64, moves int) {
 	g := &cupGame{random: rand.New(rand.NewPCG(seed, 0)), faulty: storetest.NewFaulty(storetest.WithBucketSize(driver, 2), seed), finals: map[string]bool{}}
-	g.world = newWorld(t, storetest.Open(t, g.faulty))
+	g.mortal = &mortal{Driver: g.faulty}
+	g.world = newWorld(t, storetest.Open(t, g.mortal))
 	g.options.Announce = func(_ context.Context, e events.Event) error {
 		if final, ok := e.Data.(events.PeriodFinal); ok {
 			g.finals[final.Period] = true
@@ -228,7 +257,7 @@ func playCup(t *testing.T, driver store.Driver, seed uint64, moves int) {
 	g.restart(g.store)
 	g.model = &cupModel{
 		config: g.drawConfig(), grace: time.Hour, banned: map[string]bool{}, removed: map[string]time.Time{}, erased: map[string]time.Time{},
-		periods: map[string]time.Time{}, final: map[api.Table][]api.Entry{}, claims: map[[2]string]string{},
+		periods: map[string]time.Time{}, final: map[api.Table][]api.Entry{}, claims: map[[2]string]string{}, into: map[string]string{},
 	}
 	g.model.history, _ = time.ParseDuration(g.model.config.History)
 	g.put("arena", g.model.config)
@@ -237,6 +266,9 @@ func playCup(t *testing.T, driver store.Driver, seed uint64, moves int) {
 	}
 	for range moves {
 		pick(g, g.deliver, g.deliver, g.deliver, g.moderate, g.moderate, g.wait, g.finalizeAndClaim)()
+		if seed%2 == 0 && g.random.IntN(8) == 0 {
+			g.merge()
+		}
 		g.compare(g.somePeriod())
 	}
 	g.conclude()

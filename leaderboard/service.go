@@ -10,6 +10,7 @@ import (
 	"github.com/scorerank/scorerank/leaderboard/internal/buckets"
 	"github.com/scorerank/scorerank/leaderboard/internal/catalog"
 	"github.com/scorerank/scorerank/leaderboard/internal/leagues"
+	"github.com/scorerank/scorerank/leaderboard/internal/merge"
 	"github.com/scorerank/scorerank/leaderboard/internal/moderate"
 	"github.com/scorerank/scorerank/leaderboard/internal/record"
 	"github.com/scorerank/scorerank/leaderboard/internal/tables"
@@ -79,16 +80,17 @@ func (s *Service) Apply(ctx context.Context, board string, lane int, deliveries 
 }
 
 // Maintain does one bounded round of the background work that is due:
-// moderation, teams, seats, sealing, rebalancing, purging and expiry. It says whether more is
+// moderation, merges, teams, seats, sealing, rebalancing, purging and expiry. It says whether more is
 // due. Any number of instances may call it at once.
 func (s *Service) Maintain(ctx context.Context) (more bool, err error) {
 	now := s.tables.Now()
 	moderating, moderationErr := record.Cleanups.Run(ctx, s.tables.Store, now, s.moderator.Step)
+	merging, mergeErr := record.Merges.Run(ctx, s.tables.Store, now, merge.Stepper(s.tables))
 	naming, namesErr := write.CheckNames(ctx, s.tables, now)
 	folding, teamsErr := s.teams.Round(ctx, now)
 	seating, leaguesErr := leagues.Round(ctx, s.tables.Catalog, now)
 	more, err = upkeep.Round(ctx, s.tables, s.announce, now)
-	return moderating || naming || folding || seating || more, errors.Join(moderationErr, namesErr, teamsErr, leaguesErr, err)
+	return moderating || merging || naming || folding || seating || more, errors.Join(moderationErr, mergeErr, namesErr, teamsErr, leaguesErr, err)
 }
 
 // Pending returns the number of background tasks that are due.

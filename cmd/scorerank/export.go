@@ -54,7 +54,7 @@ func (c *exportCmd) Run(ctx context.Context) error {
 	})
 }
 
-func writeJSONLines(w io.Writer, entries iter.Seq2[api.ExportedEntry, error]) error {
+func writeJSONLines[Line any](w io.Writer, entries iter.Seq2[Line, error]) error {
 	buffered := bufio.NewWriterSize(w, 64<<10)
 	for entry, err := range entries {
 		if err != nil {

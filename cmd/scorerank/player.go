@@ -21,6 +21,8 @@ type playerCmd struct {
 	Ban     playerBanCmd     `cmd:"" help:"Take a player off every table."`
 	Unban   playerUnbanCmd   `cmd:"" help:"Put a player back, as if never banned."`
 	Erase   playerEraseCmd   `cmd:"" help:"Remove a player's id, name and metadata from everything."`
+	Merge   playerMergeCmd   `cmd:"" help:"Give an account all of a guest's events."`
+	Export  playerExportCmd  `cmd:"" help:"Write all that is stored about a player, as JSON Lines."`
 	Actions playerActionsCmd `cmd:"" help:"List the audit log, newest first."`
 }
 
@@ -32,7 +34,9 @@ Examples:
 	scorerank player p1
 	scorerank player history p1 --board arena
 	scorerank player void p1 --board arena --source /match/eu-1 --id m-81
-	scorerank player rename p1 'Player 1' --locked`
+	scorerank player rename p1 'Player 1' --locked
+	scorerank player merge guest-81 --into p1 --yes
+	scorerank player export p1 -o p1.jsonl`
 }
 
 type playerArg struct {
@@ -62,6 +66,7 @@ func (c *playerShowCmd) Run(ctx context.Context, parent *playerCmd) error {
 	}
 	if err := printFields([][2]string{
 		{"player", profile.Player}, {"name", profile.Name}, {"name locked", yesIf(profile.Locked)}, {"banned", yesIf(profile.Banned)},
+		{"merged into", profile.Into},
 	}); err != nil {
 		return err
 	}
@@ -135,6 +140,8 @@ func detail(action api.Action) string {
 	switch {
 	case action.Unknown:
 		return "matched nobody"
+	case action.Into != "":
+		return fmt.Sprintf("into %q", action.Into)
 	case action.Score != "":
 		return "score " + string(action.Score)
 	case action.OldName != "" || action.Name != "":

@@ -36,8 +36,11 @@ func matchesNobody(player string, action api.Action) string {
 	if action.Board != "" {
 		where = fmt.Sprintf(" on board %q", action.Board)
 	}
-	if action.Action == "ban" {
+	switch action.Action {
+	case "ban":
 		outcome = " The ban holds for that id all the same, until it is unbanned."
+	case "merge":
+		outcome = " Events for that id go to the account all the same."
 	}
 	return fmt.Sprintf(`the id %q matches nobody%s. Case and spaces count; "scorerank search NAME" finds an id.%s`, player, where, outcome)
 }

@@ -139,7 +139,11 @@ func checkSeats(part *tables.Recount, p schedule.Period, entries []store.Row) er
 		if e.Empty() || seat.Pending && lined || !seat.Pending && seat.Taken && slices.Contains(groups[i].Members, h) {
 			continue
 		}
+		player, err := record.GetPlayer(part.Snapshot, h)
 		switch g := groups[i]; {
+		case err != nil:
+			return err
+		case player.Merged(): // Their account has the seat, and is about to take the entry.
 		case !part.Fault(t, fmt.Sprintf("a player with score %s is in no group", b.FormatScore(e.Score))):
 		case seat.Taken && !seat.Pending && len(g.Members) < b.Spec.League.Size:
 			g.Add(h)

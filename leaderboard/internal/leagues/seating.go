@@ -87,6 +87,11 @@ func (d *desk) join(p schedule.Period, a *arrival) {
 	g := d.group(p.ID, a.Group)
 	g.Add(a.hash)
 	d.changed[g.key] = g.Group
+	d.place(p, a)
+}
+
+// place stores the seat of a player who is in its group.
+func (d *desk) place(p schedule.Period, a *arrival) {
 	record.PutSeat(d.tx, d.board, p, a.hash, a.Seat)
 	if start := p.Start.UnixMicro(); a.career.Period == "" || a.career.Start <= start {
 		*a.career = record.Career{Period: p.ID, Start: start, Group: a.Group, Era: a.Era}

@@ -36,6 +36,8 @@ type guest struct {
 	enters bool
 	seat   *record.Seat
 	career *record.Career
+
+	predecessor record.PlayerHash
 }
 
 // Observe is a [tables.Observe].
@@ -59,7 +61,7 @@ func (u *usher) Replaced(edit *tables.Edit, h record.PlayerHash, stored, changed
 		at, u.visits = len(u.visits), append(u.visits, &visit{period: p, sealed: sealed(u.board, p)})
 	}
 	if v, enters := u.visits[at], stored.Empty() && !changed.Empty(); enters || v.sealed {
-		v.guests = append(v.guests, guest{hash: h, era: changed.Era, enters: enters})
+		v.guests = append(v.guests, guest{hash: h, era: changed.Era, enters: enters, predecessor: edit.Predecessor})
 	}
 }
 
@@ -97,6 +99,13 @@ func (u *usher) Finish() error {
 func (u *usher) greet(d *desk, v *visit) (arrivals []*arrival, err error) {
 	var corrected []group
 	for _, g := range v.guests {
+		if !g.seat.Taken && g.enters && g.predecessor != "" {
+			if seated, err := d.succeed(v, &g); err != nil {
+				return nil, err
+			} else if seated {
+				continue
+			}
+		}
 		if !g.seat.Taken && g.enters {
 			seat := record.Seat{Pending: true, Late: v.sealed, Group: record.GroupID{Shard: u.shard}, Era: g.era}
 			arrivals = append(arrivals, &arrival{Seat: seat, hash: g.hash, career: g.career})

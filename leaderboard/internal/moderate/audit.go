@@ -10,19 +10,13 @@ import (
 	"github.com/scorerank/scorerank/store"
 )
 
-func actionKey(id string) store.Key { return store.Key{Kind: record.KindAction, Name: id} }
-
-func putAction(tx *store.Tx, h record.PlayerHash, action *api.Action) error {
-	return record.PutJSON(tx, store.Record{Key: actionKey(action.ID), Tokens: []string{h.Token()}}, action)
-}
-
 // Action returns one audit record.
 func Action(ctx context.Context, ts *tables.Tables, id string) (api.Action, error) {
 	if err := rules.CheckText("id", id, store.MaxName); err != nil {
 		return api.Action{}, err
 	}
 	return record.View(ctx, ts.Store, func(snapshot *store.Snapshot) (api.Action, error) {
-		action, err := record.Get(snapshot, actionKey(id), record.DecodeJSON[api.Action])
+		action, err := record.GetAction(snapshot, id)
 		if err == nil && action.ID == "" {
 			err = api.Errorf(api.ErrNotFound, "unknown action %.64q", id)
 		}

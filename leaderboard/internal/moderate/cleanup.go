@@ -168,7 +168,8 @@ func (a *act) blankActions() (after string, err error) {
 		}
 		if action.Player != "" && !action.Time.After(a.action.Time) {
 			action.Player, action.Source, action.Event, action.Score, action.OldName, action.Name = "", "", "", "", "", ""
-			if err := putAction(a.tx, a.hash, &action); err != nil {
+			action.Into = ""
+			if err := record.PutAction(a.tx, &action, a.hash); err != nil {
 				return "", err
 			}
 		}

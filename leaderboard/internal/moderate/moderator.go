@@ -41,16 +41,16 @@ func (m *Moderator) Ban(ctx context.Context, player string, banned bool) (api.Ac
 	if banned {
 		kind = "ban"
 	}
-	return m.carryOut(ctx, m.newAction(kind, player), func(a *act) error {
+	return m.carryOut(ctx, m.NewAction(kind, player), func(a *act) error {
 		a.action.Unknown = a.player.ID == "" && (banned || !a.player.Banned)
 		a.player.Banned = banned
-		return nil
+		return a.changeGuests(func(guest *rules.Player) { guest.Banned = banned })
 	})
 }
 
 // Remove voids all of a player's events so far on one board.
 func (m *Moderator) Remove(ctx context.Context, request api.RemoveRequest) (api.Action, error) {
-	action := m.newAction("remove", request.Player)
+	action := m.NewAction("remove", request.Player)
 	action.Board = request.Board
 	return m.carryOut(ctx, action, func(a *act) error {
 		b, err := m.Tables.Ranked(a.tx.Snapshot, request.Board)
@@ -63,14 +63,20 @@ func (m *Moderator) Remove(ctx context.Context, request api.RemoveRequest) (api.
 		}
 		a.player.Remove(b.Incarnation, action.Time)
 		a.Scope = []byte(record.BoardPrefix(b.Incarnation))
-		return nil
+		return a.changeGuests(func(guest *rules.Player) { guest.Remove(b.Incarnation, action.Time) })
 	})
 }
 
 // Erase removes a player's id, name, events and metadata from everything.
 func (m *Moderator) Erase(ctx context.Context, id string) (api.Action, error) {
-	return m.carryOut(ctx, m.newAction("erase", id), func(a *act) error {
+	return m.carryOut(ctx, m.NewAction("erase", id), func(a *act) error {
+		if a.player.ID != "" && a.player.ID != id { // A game that tidies up its guests must not lose their accounts.
+			return api.Errorf(api.ErrConflict, "player %q is merged into %q; erase that player, which erases both", id, a.player.ID)
+		}
 		a.Erase, a.action.Player, a.action.Unknown = id, "", a.player.ID == ""
+		if err := a.eraseGuests(); err != nil {
+			return err
+		}
 		a.player.Erase(a.action.Time)
 		a.tx.Shred()
 		return nil
@@ -84,7 +90,7 @@ func (m *Moderator) Rename(ctx context.Context, request api.RenameRequest) (api.
 			return api.Action{}, err
 		}
 	}
-	return m.carryOut(ctx, m.newAction("rename", request.Player), func(a *act) error {
+	return m.carryOut(ctx, m.NewAction("rename", request.Player), func(a *act) error {
 		if a.player.ID == "" {
 			return rules.UnknownPlayer(request.Player)
 		}
@@ -95,8 +101,8 @@ func (m *Moderator) Rename(ctx context.Context, request api.RenameRequest) (api.
 	})
 }
 
-// newAction starts an audit record. Ids sort newest first.
-func (m *Moderator) newAction(kind, player string) api.Action {
+// NewAction starts an audit record. Ids sort newest first.
+func (m *Moderator) NewAction(kind, player string) api.Action {
 	now := m.Tables.Now()
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -123,12 +129,17 @@ func (m *Moderator) carryOut(ctx context.Context, action api.Action, begin func(
 		if a, err = m.load(tx, action.ID, record.Cleanup{Player: []byte(h)}); err != nil || a.action.ID != "" {
 			return err // If the action is stored, a commit that reported failure has landed.
 		}
-		a.action = action
-		before := record.Player(h, &a.player, m.Tables.NameTokens)
+		if a.action = action; a.player.Merged() {
+			if err := a.turnTo(record.HashPlayer(s, a.player.Into)); err != nil {
+				return err
+			}
+		}
+		before := record.Player(a.hash, &a.player, m.Tables.NameTokens)
 		if err := begin(a); err != nil {
 			return err
 		}
-		if after := record.Player(h, &a.player, m.Tables.NameTokens); string(after.Value) != string(before.Value) {
+		// A void may have turned to the merged id that still holds its event.
+		if after := record.Player(a.hash, &a.player, m.Tables.NameTokens); after.Key == before.Key && string(after.Value) != string(before.Value) {
 			tx.Put(after)
 		}
 		if a.awaitTeams(); !a.action.Done {
@@ -136,19 +147,23 @@ func (m *Moderator) carryOut(ctx context.Context, action api.Action, begin func(
 				return err
 			}
 		}
-		return putAction(tx, h, &a.action)
+		return record.PutAction(tx, &a.action, a.subjects()...)
 	})
 	if err != nil {
 		return api.Action{}, err
-	} else if a.action.Done {
-		return a.action, nil
 	}
-	for step, more := 0, true; more && step < promptSteps && m.Tables.Now().Sub(action.Time) < promptTime; step++ {
-		// The action is durable. Maintenance takes over from a step that fails.
-		more, _ = record.Cleanups.Step(ctx, s, action.ID, m.Tables.Now(), m.Step)
+	return m.Hasten(ctx, a.action, func() (bool, error) { return record.Cleanups.Step(ctx, s, action.ID, m.Tables.Now(), m.Step) })
+}
+
+// Hasten takes the first steps of an action that is durable, and returns it as it then is.
+func (m *Moderator) Hasten(ctx context.Context, action api.Action, step func() (more bool, err error)) (api.Action, error) {
+	if action.Done {
+		return action, nil
 	}
-	action = a.action
-	err = store.Retry(ctx, func(ctx context.Context) error {
+	for steps, more := 0, true; more && steps < promptSteps && m.Tables.Now().Sub(action.Time) < promptTime; steps++ {
+		more, _ = step() // Maintenance takes over from a step that fails.
+	}
+	err := store.Retry(ctx, func(ctx context.Context) error {
 		stored, err := Action(ctx, m.Tables, action.ID)
 		if err == nil {
 			action = stored
@@ -166,20 +181,29 @@ func (m *Moderator) Step(tx *store.Tx, task *tasks.Task[record.Cleanup]) error {
 	}
 	if a.Phase == cleanDone { // It has passed over a board, which may be readable by now.
 		a.Phase, a.Skipped = cleanEntries, false
+		if len(a.Guests) > 0 { // The ids take turns, so that the board holds none of them up.
+			a.Guests = append(a.Guests, a.Erase)
+			if err := a.eraseNextGuest(); err != nil {
+				return err
+			}
+		}
 	}
-	if err := a.step(); err != nil {
+	if err = a.step(); err == nil && a.action.Done && len(a.Guests) > 0 {
+		err = a.eraseNextGuest()
+	}
+	if err != nil {
 		return fmt.Errorf("going on with %s %s: %w", a.action.Action, a.action.ID, err)
 	}
 	a.awaitTeams()
 	if task.State, task.Done = a.Cleanup, a.action.Done; a.Phase == cleanDone {
 		task.Due = task.Due.Add(rules.InFlight)
 	}
-	return putAction(tx, a.hash, &a.action)
+	return record.PutAction(tx, &a.action, a.subjects()...)
 }
 
 func (m *Moderator) load(tx *store.Tx, action string, state record.Cleanup) (*act, error) {
 	a := &act{tables: m.Tables, forget: m.Forget, tx: tx, hash: record.PlayerHash(state.Player), Cleanup: state}
-	values, err := tx.GetMany([]store.Key{a.hash.Key(), actionKey(action)})
+	values, err := tx.GetMany([]store.Key{a.hash.Key(), record.ActionKey(action)})
 	if err != nil {
 		return nil, err
 	}

@@ -21,14 +21,17 @@ func Void(ctx context.Context, m *Moderator, request api.VoidRequest) (api.Actio
 	if err := errors.Join(rules.CheckText("source", request.Source, events.MaxID), rules.CheckText("id", request.ID, events.MaxID)); err != nil {
 		return api.Action{}, err
 	}
-	action := m.newAction("void", request.Player)
+	action := m.NewAction("void", request.Player)
 	action.Board, action.Source, action.Event = request.Board, request.Source, request.ID
 	return m.carryOut(ctx, action, func(a *act) error {
 		b, err := a.tables.Ranked(a.tx.Snapshot, request.Board)
 		if err != nil {
 			return err
 		}
-		key := record.ReceiptKey(a.tables.Store, b.Incarnation, a.hash, request.Source, request.ID)
+		key, err := a.findLodging(b)
+		if err != nil {
+			return err
+		}
 		voided, err := a.findReceipt(b, key)
 		if a.action.Score, a.action.Done = b.FormatScore(voided.Score), true; err != nil || !a.player.Counts(b.Incarnation, &voided) {
 			return err
@@ -136,7 +139,7 @@ func (a *act) refold(ed *tables.Editor, b *rules.Board, voided *rules.Standing) 
 // offerReceipts needs no lock between its pages. An event that arrives meanwhile is
 // offered by its own batch, and one that expires has gone into the baseline.
 func (a *act) offerReceipts(b *rules.Board, seeking map[rules.Table]*rules.Entry) error {
-	voided := rules.Standing{Source: a.action.Source, ID: a.action.Event}
+	voided := rules.Standing{Source: a.action.Source, ID: rules.MergedID(a.action.Event, string(a.Sender))}
 	rows, err := a.tx.Match(record.KindReceipt, nil, a.hash.Receipts(b.Incarnation).After(string(a.After)), record.PerStep)
 	if err != nil {
 		return err

@@ -92,8 +92,9 @@ func History(ctx context.Context, ts *tables.Tables, player, board, cursor strin
 			page.Next = ts.Cursors.Seal(query, (&historyPlace{last: newest[limit-1].Standing}).encode())
 		}
 		page.Events = make([]api.HistoryEvent, len(newest))
+		describe := ReceiptDescriber(ts.Store, b, &p)
 		for i := range newest {
-			page.Events[i] = describeReceipt(b, &p, &newest[i].Receipt)
+			page.Events[i] = describe(&newest[i].Receipt)
 		}
 		return page, err
 	})
@@ -132,10 +133,18 @@ func newestReceipts(snapshot *store.Snapshot, names store.Range, place *historyP
 	return newest, err
 }
 
-func describeReceipt(b *rules.Board, p *rules.Player, rc *rules.Receipt) api.HistoryEvent {
-	return api.HistoryEvent{
-		Source: rc.Source, ID: rc.ID, Time: time.Unix(0, rc.Time).UTC(), Outcome: p.Outcome(b.Incarnation, rc),
-		Score: b.FormatScore(rc.Score), Tiebreak: b.FormatTiebreak(rc.Tiebreak),
-		Attributes: rc.Attributes, Metadata: rc.Metadata, Tiebreaks: b.FormatKeys(rc.Keys), Extra: rc.Extra,
+// ReceiptDescriber returns a function that shows a player's receipts as users see them.
+func ReceiptDescriber(s *store.Store, b *rules.Board, p *rules.Player) func(*rules.Receipt) api.HistoryEvent {
+	guests := make(map[string]string, len(p.Guests))
+	for _, id := range p.Guests {
+		guests[string(record.HashPlayer(s, id))] = id
+	}
+	return func(rc *rules.Receipt) api.HistoryEvent {
+		id, sender := rules.SentID(rc.ID)
+		return api.HistoryEvent{
+			Source: rc.Source, ID: id, Time: time.Unix(0, rc.Time).UTC(), Outcome: p.Outcome(b.Incarnation, rc),
+			Score: b.FormatScore(rc.Score), Tiebreak: b.FormatTiebreak(rc.Tiebreak),
+			Attributes: rc.Attributes, Metadata: rc.Metadata, Tiebreaks: b.FormatKeys(rc.Keys), Extra: rc.Extra, SentFor: guests[sender],
+		}
 	}
 }

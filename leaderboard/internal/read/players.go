@@ -21,6 +21,11 @@ func Player(ctx context.Context, ts *tables.Tables, id string) (api.Player, erro
 		if err == nil && p.ID == "" && !p.Banned {
 			err = rules.UnknownPlayer(id)
 		}
-		return api.Player{Player: id, Name: p.Name, Locked: p.Locked, Banned: p.Banned, Unknown: p.ID == ""}, err
+		return DescribePlayer(id, &p), err
 	})
+}
+
+// DescribePlayer returns a player as users see them.
+func DescribePlayer(id string, p *rules.Player) api.Player {
+	return api.Player{Player: id, Name: p.Name, Locked: p.Locked, Banned: p.Banned, Unknown: p.ID == "", Into: p.Into}
 }

@@ -31,6 +31,7 @@ func Player(h PlayerHash, p *rules.Player, tokens NameTokens) store.Record {
 			w.Int(c.Time)
 		}
 	}
+	writeLinks(&w, &p.Links)
 	stored := store.Record{Key: h.Key(), Value: w, Reread: true}
 	if p.Searchable() {
 		stored.Tokens = tokens(p.Name)
@@ -54,6 +55,7 @@ func DecodePlayer(value []byte) (p rules.Player, err error) {
 			p.Removals[i] = rules.Cut{Board: rules.Incarnation(r.Uint()), Era: r.Uint(), Time: r.Int()}
 		}
 	}
+	p.Links = readLinks(&r)
 	if err := r.End(); err != nil {
 		return rules.Player{}, fmt.Errorf("decoding a player: %w", err)
 	}

@@ -40,6 +40,12 @@ type Cleanup struct {
 	Tables []rules.Table `json:"tables,omitempty"`
 	// Teams are the boards whose teams have yet to show the action.
 	Teams []rules.Incarnation `json:"teams,omitempty"`
+	// Guests are the merged ids that an erasure has yet to go through.
+	Guests []string `json:"guests,omitempty"`
+	// Subjects are more players under whom the audit log lists the action.
+	Subjects [][]byte `json:"subjects,omitempty"`
+	// Sender is the merged player whom a voided event was sent for.
+	Sender []byte `json:"sender,omitempty"`
 	// Skipped is set once a board has been passed over as unreadable.
 	Skipped bool `json:"skipped,omitempty"`
 }

@@ -20,6 +20,7 @@ type Player struct {
 	// Erasure undoes the events of all boards, and a removal those of one.
 	Erasure  Cut
 	Removals []Cut
+	Links
 }
 
 // Cut undoes what was written before an era, and what was sent before a time.
@@ -40,7 +41,7 @@ func (p *Player) Remove(board Incarnation, now time.Time) {
 
 // Erase forgets who the player is, and undoes all their events so far. A ban stays.
 func (p *Player) Erase(now time.Time) {
-	*p = Player{Banned: p.Banned, Era: p.Era + 1, Erasure: Cut{Era: p.Era + 1, Time: now.UnixNano()}}
+	*p = Player{Banned: p.Banned, Era: p.Era + 1, Erasure: Cut{Era: p.Era + 1, Time: now.UnixNano()}, Links: Links{Holders: p.Holders}}
 }
 
 // removal returns the latest removal from a board, or the zero cut.
@@ -94,4 +95,4 @@ func (p *Player) Settle(board Incarnation, e Entry) Entry {
 }
 
 // Searchable says whether a name search may find the player.
-func (p *Player) Searchable() bool { return p.ID != "" && p.Name != "" && !p.Banned }
+func (p *Player) Searchable() bool { return p.ID != "" && p.Name != "" && !p.Banned && !p.Merged() }

@@ -32,6 +32,8 @@ type Editor struct {
 // Edit is what a transaction does to one table.
 type Edit struct {
 	record.Table
+	// Predecessor is set by a merge: a player who enters the table takes this one's seat.
+	Predecessor record.PlayerHash
 	// period is the table's, if kept is set.
 	period       schedule.Period
 	kept         bool

@@ -18,7 +18,7 @@ import (
 )
 
 // ErrUnsettled means that a period cannot become final until background work is done.
-var ErrUnsettled = api.Errorf(api.ErrOverloaded, "moderation, seating or a team's total that may change the period is still under way; try again when it is done")
+var ErrUnsettled = api.Errorf(api.ErrOverloaded, "moderation, a merge, seating or a team's total that may change the period is still under way; try again when it is done")
 
 // checkSettled keeps a period from becoming final with work half done: what a
 // moderator began during the hold must show in the final tables.
@@ -29,6 +29,15 @@ func checkSettled(snapshot *store.Snapshot, b *rules.Board, p schedule.Period) e
 		return err
 	} else if lagging || pending {
 		return ErrUnsettled
+	}
+	err := record.Merges.Visit(snapshot, func(task tasks.Task[record.Merge]) error {
+		if task.State.MayChange(b.Incarnation) && !b.HoldOver(p, record.ActionTime(task.Name)) {
+			return ErrUnsettled
+		}
+		return nil
+	})
+	if err != nil {
+		return err
 	}
 	return record.Cleanups.Visit(snapshot, func(task tasks.Task[record.Cleanup]) error {
 		c := &task.State

@@ -34,7 +34,7 @@ func Pending(snapshot *store.Snapshot, now time.Time) (total int64, err error) {
 	queues := [...]func(*store.Snapshot, time.Time) (int64, error){
 		record.Cleanups.Pending, record.NameChecks.Pending, record.Sealings.Pending, record.Rebalances.Pending,
 		record.Purges.Pending, record.HistorySweeps.Pending, record.RetentionSweeps.Pending, record.Reviews.Pending,
-		record.Foldings.Pending, record.Seatings.Pending, record.Fixings.Pending,
+		record.Foldings.Pending, record.Seatings.Pending, record.Fixings.Pending, record.Merges.Pending,
 	}
 	var due [len(queues)]int64
 	err = snapshot.Each(len(queues), func(i int, snapshot *store.Snapshot) (err error) {

@@ -40,7 +40,7 @@ func (r *recount) checkAttempts(rows []store.Row, receipts []rules.Receipt) (map
 		owned[h], names[&receipts[i]] = append(owned[h], &receipts[i]), row.Name
 	}
 	used, repaired := map[store.Key]rules.Attempts{}, map[*rules.Receipt]bool{}
-	for _, t := range slices.DeleteFunc(tallies, func(t *entryTally) bool { return t.table.Segment != "" }) {
+	for _, t := range slices.DeleteFunc(tallies, func(t *entryTally) bool { return t.table.Segment != "" || t.player.Merged() }) {
 		if frozen, err := r.frozen(t.table.Period); err != nil {
 			return nil, err
 		} else if frozen {

@@ -11,8 +11,9 @@ import (
 // batch ties the rules' batch to the store.
 type batch struct {
 	*rules.Batch
-	tables *tables.Tables
-	editor *tables.Editor
+	tables     *tables.Tables
+	editor     *tables.Editor
+	deliveries []events.Delivery
 	// Each of these goes with the list of the same name in the rules' batch.
 	players  []record.PlayerHash
 	receipts []store.Key
@@ -23,7 +24,7 @@ type batch struct {
 
 // newBatch does the work that needs no store, before the transaction starts.
 func newBatch(ts *tables.Tables, b *rules.Board, deliveries []events.Delivery) *batch {
-	bt := &batch{Batch: rules.NewBatch(b, deliveries), tables: ts}
+	bt := &batch{Batch: rules.NewBatch(b, deliveries), tables: ts, deliveries: deliveries}
 	bt.players, bt.receipts = make([]record.PlayerHash, len(bt.Players)), make([]store.Key, len(bt.Receipts))
 	for i := range bt.Players {
 		bt.players[i] = record.HashPlayer(ts.Store, bt.Players[i].Sent)
@@ -37,16 +38,19 @@ func newBatch(ts *tables.Tables, b *rules.Board, deliveries []events.Delivery) *
 
 // load reads all that the batch needs, nearly always in one round trip.
 func (bt *batch) load(snapshot *store.Snapshot) error {
-	foreseen := len(bt.Entries)
 	bt.openTables()
 	err := snapshot.Together(
 		bt.loadPlayers, bt.loadReceipts, bt.editor.Foresee,
 		func(snapshot *store.Snapshot) error { return bt.loadEntries(snapshot, bt.Entries) },
 		func(snapshot *store.Snapshot) error { return holdSeasons(snapshot, bt.tables.Catalog, bt.Board) },
 	)
+	if err == nil {
+		err = bt.followMerges(snapshot)
+	}
 	if err != nil {
 		return err
 	}
+	foreseen := len(bt.Entries)
 	bt.Receive()
 	bt.openTables()
 	if err := bt.loadEntries(snapshot, bt.Entries[foreseen:]); err != nil {

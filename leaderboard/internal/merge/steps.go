@@ -1,0 +1,197 @@
+package merge
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/scorerank/scorerank/api"
+	"github.com/scorerank/scorerank/internal/tasks"
+	"github.com/scorerank/scorerank/leaderboard/internal/catalog"
+	"github.com/scorerank/scorerank/leaderboard/internal/leagues"
+	"github.com/scorerank/scorerank/leaderboard/internal/record"
+	"github.com/scorerank/scorerank/leaderboard/internal/rules"
+	"github.com/scorerank/scorerank/leaderboard/internal/tables"
+	"github.com/scorerank/scorerank/leaderboard/internal/teams"
+	"github.com/scorerank/scorerank/store"
+)
+
+// A step moves up to receiptsPerStep, and ends early once it has met tablesPerStep,
+// as each table brings a shard.
+const (
+	receiptsPerStep = 250
+	tablesPerStep   = 32
+)
+
+// The phases on each board, as they are stored. Receipts go before entries: once they are gone,
+// no event and no expiry changes the guest's entries.
+const (
+	moveCareer = iota
+	moveReceipts
+	moveEntries
+	foldTeams
+	boardDone
+)
+
+// party is the guest or the account.
+type party struct {
+	hash record.PlayerHash
+	rules.Player
+}
+
+// step is one transaction of a merge.
+type step struct {
+	tables         *tables.Tables
+	tx             *store.Tx
+	action         api.Action
+	guest, account party
+	*record.Merge
+	// waits is set if the board is still unreadable.
+	waits bool
+}
+
+// Stepper returns the step of the tasks in [record.Merges].
+func Stepper(ts *tables.Tables) func(*store.Tx, *tasks.Task[record.Merge]) error {
+	return func(tx *store.Tx, task *tasks.Task[record.Merge]) error {
+		s := &step{tables: ts, tx: tx, guest: party{hash: record.PlayerHash(task.State.Guest)}, Merge: &task.State}
+		err := tx.Together(func(snapshot *store.Snapshot) (err error) {
+			s.action, err = record.GetAction(snapshot, task.Name)
+			return err
+		}, s.loadParties)
+		if err == nil {
+			task.Done, err = s.run()
+		}
+		if err != nil {
+			return fmt.Errorf("going on with merge %s: %w", task.Name, err)
+		}
+		if s.action.Done = task.Done; s.waits {
+			task.Due = task.Due.Add(rules.InFlight)
+		}
+		return putAction(tx, s.Merge, &s.action)
+	}
+}
+
+func (s *step) loadParties(snapshot *store.Snapshot) (err error) {
+	if s.guest.Player, err = record.GetPlayer(snapshot, s.guest.hash); err != nil || !s.guest.Merged() {
+		return err
+	}
+	s.account.hash = record.HashPlayer(s.tables.Store, s.guest.Into)
+	s.account.Player, err = record.GetPlayer(snapshot, s.account.hash)
+	return err
+}
+
+func (s *step) run() (done bool, err error) {
+	if s.guest.Erasure.Era != s.Erasure {
+		return true, nil // The erasure clears what has moved, and what has not.
+	}
+	if s.Board == 0 || s.Phase == boardDone {
+		if err := s.nextBoard(); err != nil || s.Board == 0 {
+			return true, err
+		}
+	}
+	b, err := s.tables.ByIncarnation(s.tx.Snapshot, s.Board)
+	if errors.Is(err, catalog.ErrUnreadable) {
+		s.Skipped, s.waits, err = append(s.Skipped, s.Board), s.Through, nil
+	}
+	if err != nil || b == nil {
+		s.Phase = boardDone
+		return false, err
+	}
+	if s.Phase == moveCareer && b.Spec.League == nil {
+		s.Phase++
+	}
+	var after string
+	switch s.Phase {
+	case moveCareer:
+		s.Heir, err = leagues.InheritCareer(s.tx, b, s.guest.hash, s.account.hash, &s.guest.Player, &s.account.Player)
+	case moveReceipts:
+		after, err = s.moveReceipts(s.newTransfer(b))
+	case moveEntries:
+		after, err = s.moveEntries(s.newTransfer(b))
+	case foldTeams:
+		if folded, err := teams.FoldIn(s.tables, s.tx, b); err != nil || !folded {
+			return false, err
+		}
+	}
+	if s.After = []byte(after); after == "" {
+		if s.Phase++; s.Phase == foldTeams && len(b.Spec.Teams) == 0 {
+			s.Phase = boardDone
+		}
+	}
+	return false, err
+}
+
+// nextBoard leaves Board zero if there is none left.
+func (s *step) nextBoard() (err error) {
+	s.Phase, s.After, s.Heir = moveCareer, nil, false
+	if !s.Through {
+		if s.Board, err = s.guest.hash.BoardAfter(s.tx.Snapshot, s.Board); err != nil || s.Board != 0 {
+			return err
+		}
+	}
+	if s.Board, s.Through = 0, true; len(s.Skipped) > 0 {
+		s.Board, s.Skipped = s.Skipped[0], s.Skipped[1:]
+	}
+	return nil
+}
+
+func (s *step) moveReceipts(t *transfer) (after string, err error) {
+	rows, err := s.tx.Match(record.KindReceipt, nil, s.guest.hash.Receipts(s.Board).After(string(s.After)), receiptsPerStep)
+	if err != nil {
+		return "", err
+	}
+	after = record.LastName(rows, receiptsPerStep)
+	var receipts []rules.Receipt
+	var places []rules.Table
+	for _, row := range rows {
+		rc, err := record.DecodeReceipt(row.Value)
+		if err != nil {
+			return "", err
+		} else if s.guest.Erased(&rc) {
+			continue // It has lost the id that would name it under the account.
+		}
+		s.tx.Delete(store.Key{Kind: record.KindReceipt, Name: row.Name})
+		receipts, places = append(receipts, rc), appendNew(places, rc.Tables(t.board.Config)...)
+		for _, period := range rc.Waiting {
+			places = appendNew(places, rules.Table{Period: period})
+		}
+		if len(places) >= tablesPerStep {
+			after = row.Name
+			break
+		}
+	}
+	if err := t.open(places); err != nil {
+		return "", err
+	}
+	for _, rc := range receipts {
+		t.addReceipt(rc)
+	}
+	return after, t.finish()
+}
+
+// moveEntries empties the guest's entries. All that the account still lacks of them is their baselines.
+func (s *step) moveEntries(t *transfer) (after string, err error) {
+	names := store.Prefix(string(s.guest.hash) + record.BoardPrefix(s.Board)).After(string(s.After))
+	rows, err := s.tx.Match(record.KindEntry, nil, names, tablesPerStep)
+	if err != nil {
+		return "", err
+	}
+	places, entries := make([]rules.Table, len(rows)), make([]rules.Entry, len(rows))
+	for i, row := range rows {
+		table, err := record.EntryTable(row.Name)
+		if err != nil {
+			return "", err
+		}
+		places[i] = table.Table
+		if entries[i], err = record.DecodeEntry(row.Value); err != nil {
+			return "", err
+		}
+	}
+	if err := t.open(slices.Clone(places)); err != nil {
+		return "", err
+	}
+	for i, place := range places {
+		t.addEntry(place, &entries[i])
+	}
+	return record.LastName(rows, tablesPerStep), t.finish()
+}

@@ -1,0 +1,92 @@
+package record
+
+import (
+	"slices"
+
+	"github.com/scorerank/scorerank/internal/codec"
+	"github.com/scorerank/scorerank/internal/tasks"
+	"github.com/scorerank/scorerank/leaderboard/internal/rules"
+	"github.com/scorerank/scorerank/store"
+)
+
+// Merges are the tasks that move a guest's records. Each is named after its action.
+var Merges = tasks.Queue[Merge]{Name: "merge"}
+
+// Merge is how far a guest's records have moved. They go to whoever the guest's
+// Player record names at each step, so merges that overlap agree.
+type Merge struct {
+	Guest []byte `json:"guest"`
+	// Account is the one under which the audit log also lists the merge.
+	Account []byte `json:"account"`
+	// Erasure is the era of the guest's last one before the merge. Another ends the merge.
+	Erasure uint64            `json:"erasure,omitempty"`
+	Board   rules.Incarnation `json:"board,omitempty"`
+	Phase   int               `json:"phase,omitempty"`
+	After   []byte            `json:"after,omitempty"`
+	// Heir is set if the account takes over the guest's seats on the board.
+	Heir bool `json:"heir,omitempty"`
+	// Skipped are the boards that were unreadable. Once Through is set, only they are left.
+	Skipped []rules.Incarnation `json:"skipped,omitempty"`
+	Through bool                `json:"through,omitempty"`
+}
+
+// MayChange says whether the merge has work left that could be on a board.
+func (m *Merge) MayChange(i rules.Incarnation) bool {
+	return m.Board == i || slices.Contains(m.Skipped, i) || !m.Through && BoardPrefix(m.Board) < BoardPrefix(i)
+}
+
+// writeLinks ends the record of a player who has been in a merge.
+func writeLinks(w *codec.Writer, l *rules.Links) {
+	if len(l.Guests)+len(l.Holders) > 0 {
+		w.Text(l.Into)
+		writeTexts(w, l.Guests)
+		writeTexts(w, l.Holders)
+	}
+}
+
+func readLinks(r *codec.Reader) rules.Links {
+	if !r.More() {
+		return rules.Links{}
+	}
+	return rules.Links{Into: r.Text(), Guests: readTexts(r), Holders: readTexts(r)}
+}
+
+// GetPlayers reads the players who have these ids.
+func GetPlayers(s *store.Store, snapshot *store.Snapshot, ids []string) ([]PlayerHash, []rules.Player, error) {
+	hashes, keys := make([]PlayerHash, len(ids)), make([]store.Key, len(ids))
+	for i, id := range ids {
+		hashes[i] = HashPlayer(s, id)
+		keys[i] = hashes[i].Key()
+	}
+	players, err := GetAll(snapshot, keys, DecodePlayer)
+	return hashes, players, err
+}
+
+// Lodging is a place where the receipt of an event may be.
+type Lodging struct {
+	Holder PlayerHash
+	// Sender is the player whom the event was sent for, unless that is the holder.
+	Sender PlayerHash
+	Key    store.Key
+}
+
+// Lodgings returns each place that may hold the receipt of an event sent for a player. At most one has a live receipt.
+func Lodgings(s *store.Store, i rules.Incarnation, h PlayerHash, p *rules.Player, source, id string) []Lodging {
+	lodgings := []Lodging{{Holder: h, Key: ReceiptKey(s, i, h, source, id)}}
+	for _, holder := range p.Holders {
+		lodgings = append(lodgings, Lodging{PlayerHash(holder), h, ReceiptKey(s, i, PlayerHash(holder), source, rules.MergedID(id, string(h)))})
+	}
+	return lodgings
+}
+
+// BoardAfter returns the next board on which the player has an entry, or zero.
+func (h PlayerHash) BoardAfter(snapshot *store.Snapshot, last rules.Incarnation) (rules.Incarnation, error) {
+	names := h.Entries()
+	names.Start = store.Prefix(string(h) + BoardPrefix(last)).End
+	rows, err := snapshot.Match(KindEntry, nil, names, 1)
+	if err != nil || len(rows) == 0 {
+		return 0, err
+	}
+	t, err := EntryTable(rows[0].Name)
+	return t.Incarnation, err
+}
