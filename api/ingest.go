@@ -30,6 +30,17 @@ type Result struct {
 	Rank    int64          `json:"rank,omitempty"`
 	// AttemptsLeft is set with them, on a board that limits attempts.
 	AttemptsLeft *int `json:"attempts_left,omitempty"`
+
+	PreviousScore events.Number `json:"previous_score,omitempty" doc:"With ranks: the score just before this event, if there was one."`
+	PreviousRank  int64         `json:"previous_rank,omitempty" doc:"Where that score would stand now, among the other players."`
+}
+
+// Move is where a player stands, and where their score from before an event would.
+// Rank is zero if they are not ranked, and the rest is if they had no score.
+type Move struct {
+	Rank          Rank
+	PreviousScore events.Number
+	PreviousRank  int64
 }
 
 // Counter is the value of a named total.

@@ -17,6 +17,8 @@ type Delivery struct {
 	Published time.Time
 	// Backfill lets the event count in periods that have closed.
 	Backfill bool
+	// Recall asks for a [Prior] in a score's result.
+	Recall bool
 }
 
 // When returns the event's time, or else the stamp that it gets from this delivery.
@@ -63,6 +65,19 @@ const (
 type Result struct {
 	Outcome Outcome
 	Reason  string
+	// Prior is set if the delivery had Recall, and is a score that was not rejected.
+	Prior *Prior
+}
+
+// Prior is where a player stood in their board's default table just before an event.
+type Prior struct {
+	// Player is whose the event is: after a merge, the account's.
+	Player string
+	// Period is the table's. It is empty, like the rest, if the player was not ranked.
+	Period string
+	Score  Number
+	// Order is the place of that score, in a form that only the board reads.
+	Order string
 }
 
 // Reject returns the result of a delivery that broke a rule.

@@ -3,10 +3,8 @@ package functions
 import (
 	"bytes"
 	"cmp"
-	"maps"
 	"net/http"
 	"reflect"
-	"slices"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -24,7 +22,7 @@ const (
 
 type ingestInput struct {
 	Wait     bool `query:"wait" doc:"Answer once the events are applied, with each one's outcome."`
-	Ranks    bool `query:"ranks" doc:"With wait: add each player's score and rank in the board's default table."`
+	Ranks    bool `query:"ranks" doc:"With wait: add each player's score and rank in the board's default table, and those from before the event."`
 	Backfill bool `query:"backfill" doc:"Let events count in periods that have closed. It needs an admin key."`
 }
 
@@ -77,7 +75,7 @@ func (s *Server) ingest(c *call) error {
 			return err
 		}
 		inheritTrace(batch, c.r.Header.Get("Traceparent"))
-		results, err := s.pipeline.Submit(c.ctx(), batch, pipeline.SubmitOptions{Wait: in.Wait, Backfill: in.Backfill})
+		results, err := s.pipeline.Submit(c.ctx(), batch, pipeline.SubmitOptions{Wait: in.Wait, Backfill: in.Backfill, Recall: in.Ranks})
 		if err != nil {
 			return err
 		}
@@ -165,42 +163,9 @@ func (s *Server) answerEvents(c *call, in ingestInput, batch []events.Event, res
 		return c.reply(&api.Accepted{Accepted: len(batch) - len(rejected), Rejected: rejected})
 	}
 	if in.Ranks {
-		if err := s.addRanks(c, batch, outcomes); err != nil {
+		if err := s.addRanks(c, batch, results, outcomes); err != nil {
 			return err
 		}
 	}
 	return c.reply(&api.Results{Results: outcomes})
-}
-
-// addRanks reads each board once, so the ranks on one board agree.
-func (s *Server) addRanks(c *call, batch []events.Event, outcomes []api.Result) error {
-	// For each board and player, the positions of their events.
-	positions := map[string]map[string][]int{}
-	for i, event := range batch {
-		score, ok := event.Data.(events.Score)
-		if !ok || outcomes[i].Outcome == events.Rejected {
-			continue
-		}
-		if positions[score.Board] == nil {
-			positions[score.Board] = map[string][]int{}
-		}
-		positions[score.Board][score.Player] = append(positions[score.Board][score.Player], i)
-	}
-	for board, players := range positions {
-		if c.player != nil && c.checkBoard(board) != nil {
-			continue // It takes the player's scores, and does not show them.
-		}
-		ranks, err := s.pipeline.Boards.Ranks(c.ctx(), api.Table{Board: board}, slices.Collect(maps.Keys(players)))
-		if isAbsent(err) {
-			continue // The board has no default table now. The events were still applied.
-		} else if err != nil {
-			return err
-		}
-		for player, rank := range ranks {
-			for _, i := range players[player] {
-				outcomes[i].Score, outcomes[i].Rank, outcomes[i].AttemptsLeft = rank.Score, rank.Rank, rank.AttemptsLeft
-			}
-		}
-	}
-	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/scorerank/scorerank/api"
+	"github.com/scorerank/scorerank/events"
 	"github.com/scorerank/scorerank/leaderboard/internal/read"
 )
 
@@ -16,6 +17,12 @@ func (s *Service) Rank(ctx context.Context, query api.RankQuery) (api.Rank, erro
 // Ranks returns the ranks of those players who have one, in one snapshot.
 func (s *Service) Ranks(ctx context.Context, name api.Table, players []string) (map[string]api.Rank, error) {
 	return read.Ranks(ctx, s.tables, name, players)
+}
+
+// Moves is Ranks for the priors of [Service.Apply], in the board's default table. It
+// returns a move for each, which also says where the score from before would stand.
+func (s *Service) Moves(ctx context.Context, board string, priors []*events.Prior) ([]api.Move, error) {
+	return read.Moves(ctx, s.tables, board, priors)
 }
 
 // Entries returns a page of a table: its top, the page at a cursor or an offset,

@@ -20,6 +20,8 @@ type SubmitOptions struct {
 	Wait bool
 	// Backfill lets them count in periods that have closed. It implies Wait.
 	Backfill bool
+	// Recall gives the result of each score that is applied here an [events.Prior].
+	Recall bool
 }
 
 // Submit takes the events of one request, which must be well-formed (see
@@ -41,7 +43,7 @@ func (p *Pipeline) Submit(ctx context.Context, batch []events.Event, options Sub
 		if batch[i].Data == nil {
 			return nil, api.Errorf(api.ErrInvalid, "event %d: data: is required", i)
 		}
-		deliveries[i] = events.Delivery{Event: batch[i], Published: time.UnixMicro(stamp + int64(i)).UTC(), Backfill: options.Backfill}
+		deliveries[i] = events.Delivery{Event: batch[i], Published: time.UnixMicro(stamp + int64(i)).UTC(), Backfill: options.Backfill, Recall: options.Recall}
 	}
 	if p.broker == nil || options.Wait || options.Backfill {
 		return p.applyAll(ctx, lanes.Request{Events: deliveries})

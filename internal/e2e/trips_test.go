@@ -61,6 +61,7 @@ func TestRoundTripsOfARequest(t *testing.T) {
 		{"one event", false, 1, 1, 5},
 		{"one event with its rank", true, 1, 1, 7},
 		{"one event on each of four boards", false, 1, 4, 5},
+		{"one event on each of four boards, with ranks", true, 1, 4, 7},
 		{"1,000 events", false, 1000, 1, 7},
 	} {
 		ahead.Add(int64(time.Minute)) // What the lanes remember of a board expires.

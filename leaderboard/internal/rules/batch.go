@@ -31,6 +31,8 @@ type Batch struct {
 	entryIndex map[[2]int]int
 	finder     schedule.Finder
 	segments   []string
+	// standard is the default table, once an arrival has asked where its player stood.
+	standard Table
 }
 
 // BatchPlayer is a player whom a batch names.
@@ -114,6 +116,9 @@ func NewBatch(b *Board, deliveries []events.Delivery) *Batch {
 		}
 		if a.broken == nil {
 			bt.foresee(a)
+		}
+		if a.Recall {
+			bt.foreseePrior(a)
 		}
 	}
 	return bt

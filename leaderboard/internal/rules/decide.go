@@ -86,7 +86,11 @@ func (bt *Batch) addPeriods(a *arrival) bool {
 func (bt *Batch) Decide() []events.Result {
 	folds := bt.folds
 	for i := range bt.arrivals {
-		if a := &bt.arrivals[i]; a.folds > 0 {
+		a := &bt.arrivals[i]
+		if a.Recall && bt.results[i].Outcome != events.Rejected {
+			bt.results[i].Prior = bt.prior(a)
+		}
+		if a.folds > 0 {
 			bt.results[i].Outcome = bt.fold(a, folds[:a.folds])
 			folds = folds[a.folds:]
 		}

@@ -1,0 +1,47 @@
+package functions
+
+import (
+	"golang.org/x/sync/errgroup"
+
+	"github.com/scorerank/scorerank/api"
+	"github.com/scorerank/scorerank/events"
+)
+
+// boardsRankedAtOnce bounds the snapshots that one request holds.
+const boardsRankedAtOnce = 32
+
+// addRanks reads each board once, so the ranks on one board agree, and the boards side by side.
+func (s *Server) addRanks(c *call, batch []events.Event, results []events.Result, outcomes []api.Result) error {
+	positions := map[string][]int{}
+	for i, event := range batch {
+		if score, ok := event.Data.(events.Score); ok && results[i].Prior != nil {
+			positions[score.Board] = append(positions[score.Board], i)
+		}
+	}
+	reading, ctx := errgroup.WithContext(c.ctx())
+	reading.SetLimit(boardsRankedAtOnce)
+	for board, positions := range positions {
+		if c.player != nil && c.checkBoard(board) != nil {
+			continue // It takes the player's scores, and does not show them.
+		}
+		priors := make([]*events.Prior, len(positions))
+		for n, i := range positions {
+			priors[n] = results[i].Prior
+		}
+		reading.Go(func() error {
+			moves, err := s.pipeline.Boards.Moves(ctx, board, priors)
+			if isAbsent(err) {
+				return nil // The board has no default table now. The events were still applied.
+			} else if err != nil {
+				return err
+			}
+			for n, move := range moves {
+				outcome := &outcomes[positions[n]]
+				outcome.Score, outcome.Rank, outcome.AttemptsLeft = move.Rank.Score, move.Rank.Rank, move.Rank.AttemptsLeft
+				outcome.PreviousScore, outcome.PreviousRank = move.PreviousScore, move.PreviousRank
+			}
+			return nil
+		})
+	}
+	return reading.Wait()
+}
