@@ -128,6 +128,7 @@ declare namespace api {
     banned?: boolean;
     erased?: boolean;
     unknown?: boolean;
+    into?: string;
   }
   interface PlayerHit {
     player: string;
@@ -155,6 +156,7 @@ declare namespace api {
     outcome: string;
     attributes?: Record<string, string>;
     metadata?: Json;
+    sent_for?: string;
   }
   interface Action {
     id: string;
@@ -165,6 +167,7 @@ declare namespace api {
     source?: string;
     event?: string;
     score?: Score;
+    into?: string;
     old_name?: string;
     name?: string;
     unknown?: boolean;

@@ -33,11 +33,15 @@ export const auditLog = (signal, player) =>
       const page = await get("/v1/actions", { player, cursor }, signal);
       return [await withFormats(page.actions, signal), page.next];
     },
-    nothing: empty("No moderation yet", note("Each void, remove, rename, ban, unban and erase is recorded here.")),
+    nothing: empty(
+      "No moderation yet",
+      note("Each void, remove, rename, ban, unban, merge and erase is recorded here."),
+    ),
   });
 
 /** @param {Row} action */
-function details({ old_name, name, score, format, event, source }) {
+function details({ old_name, name, score, format, event, source, into }) {
+  if (into) return h("span", {}, "into ", playerLink({ player: into }));
   if (old_name || name) return h("span", { class: "renaming" }, shownName(old_name), " → ", shownName(name));
   const voided = score !== undefined && h("span", { class: "score" }, scoreText(score, format));
   return event && h("div", {}, voided, eventName(event, source));

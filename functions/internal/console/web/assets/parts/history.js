@@ -14,7 +14,7 @@ import { pagedTable } from "./tables.js";
 export async function historyTable(player, board, act, signal, period) {
   const format = await formatOf(board, signal);
   /** The outcome takes over the id of a voided event's button, and so the keyboard's place. @param {api.HistoryEvent} event */
-  const anchor = ({ source, id }) => `event-${encodeURIComponent(JSON.stringify([source, id]))}`;
+  const anchor = ({ source, id, sent_for }) => `event-${encodeURIComponent(JSON.stringify([source, id, sent_for]))}`;
   /** @type {Column<api.HistoryEvent>[]} */
   const columns = [
     { title: "Time", cell: ({ time }) => timestamp(time) },
@@ -27,9 +27,9 @@ export async function historyTable(player, board, act, signal, period) {
     { title: "Event", cell: ({ id, source }) => eventName(id, source) },
     {
       title: "Details",
-      cell: ({ tiebreak, tiebreaks, extra, attributes, metadata }) =>
-        [tiebreak, tiebreaks, extra, attributes, metadata].some((part) => part !== undefined) &&
-        disclosure(/** @type {api.Json} */ ({ tiebreak, tiebreaks, extra, attributes, metadata }), "Show"),
+      cell: ({ tiebreak, tiebreaks, extra, attributes, metadata, sent_for }) =>
+        [tiebreak, tiebreaks, extra, attributes, metadata, sent_for].some((part) => part !== undefined) &&
+        disclosure(/** @type {api.Json} */ ({ tiebreak, tiebreaks, extra, attributes, metadata, sent_for }), "Show"),
     },
     {
       title: "",

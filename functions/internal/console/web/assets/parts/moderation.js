@@ -72,6 +72,15 @@ export function moderation(profile, known, signal) {
       ask("erase", { ...grave("Erase", effect), verb: "Erase for good", type: "erase" }, "The player is erased.");
     },
 
+    merge() {
+      const account = input({ name: "into", required: true });
+      const effect =
+        "The account gets all their events, now and later, except in final periods. This cannot be undone.";
+      const body = [h("p", {}, effect), field("The account's id", account, "Ids are exact, in case and spaces too.")];
+      const question = { ...grave("Merge", effect, " into an account"), body, verb: "Merge for good", type: "merge" };
+      ask("merge", question, "The players are merged.", () => ({ into: account.value }));
+    },
+
     /** @param {string} board */
     remove: (board) =>
       ask(
@@ -86,7 +95,7 @@ export function moderation(profile, known, signal) {
       ),
 
     /** @param {string} board @param {api.HistoryEvent} event @param {api.Format} format */
-    void(board, { source, id, score, time }, format) {
+    void(board, { source, id, score, time, sent_for }, format) {
       const body = [
         facts([
           ["Score", scoreText(score, format)],
@@ -101,6 +110,7 @@ export function moderation(profile, known, signal) {
         ),
       ];
       ask("void", { title: "Void this event?", verb: "Void", danger: true, body }, "The event is voided.", () => ({
+        player: sent_for ?? player,
         board,
         source,
         id,
@@ -127,5 +137,6 @@ const withNobody = {
   ban: "Nobody has left a table. The ban will hold if that exact id ever sends a score.",
   unban: "Nobody has returned to a table. That id is not banned.",
   erase: "There was no player to erase.",
+  merge: "Events for that id will go to the account all the same.",
   remove: "Nobody was removed.",
 };

@@ -1,6 +1,7 @@
-import { boardRoute, openStream, url } from "../lib/api.js";
+import { boardRoute, url } from "../lib/api.js";
 import { describe, findBoard, isTemplate, listBoards } from "../lib/catalog.js";
 import { h } from "../lib/dom.js";
+import { download } from "../lib/download.js";
 import { links } from "../lib/links.js";
 import { go } from "../lib/navigation.js";
 import { field, input } from "../parts/controls.js";
@@ -42,7 +43,7 @@ export async function boardView(visit) {
       admin &&
         form(
           "inline",
-          () => download(name, { ...chosen, period: shown }),
+          () => exportTable(name, { ...chosen, period: shown }),
           h("button", { title: "Download this table as JSON Lines" }, "Export"),
         ),
       admin && config.final && h("a", { class: "button", href: links.review(name) }, "Review"),
@@ -93,13 +94,8 @@ async function templateBoards(name, signal) {
   ];
 }
 
-/** A plain link cannot carry the key, so the file is fetched first. @param {string} name @param {api.Table} chosen */
-async function download(name, chosen) {
-  const response = await openStream(url(boardRoute(name, "export"), { ...chosen }));
-  const href = URL.createObjectURL(await response.blob());
-  h("a", {
-    href,
-    download: `${[name, chosen.period, chosen.segment, chosen.teams].filter(Boolean).join("-")}.jsonl`,
-  }).click();
-  URL.revokeObjectURL(href);
+/** @param {string} name @param {api.Table} chosen */
+function exportTable(name, chosen) {
+  const file = `${[name, chosen.period, chosen.segment, chosen.teams].filter(Boolean).join("-")}.jsonl`;
+  return download(url(boardRoute(name, "export"), { ...chosen }), file);
 }

@@ -1,14 +1,16 @@
-import { ApiError, boardRoute, get, ifMissing } from "../lib/api.js";
+import { ApiError, boardRoute, get, ifMissing, url } from "../lib/api.js";
 import { boardNames } from "../lib/catalog.js";
 import { h } from "../lib/dom.js";
+import { download } from "../lib/download.js";
 import { links } from "../lib/links.js";
 import { legible, nameOf, spelled } from "../lib/names.js";
 import { amend, go } from "../lib/navigation.js";
 import { auditLog } from "../parts/actions.js";
 import { select } from "../parts/controls.js";
+import { form } from "../parts/forms.js";
 import { historyTable } from "../parts/history.js";
 import { moderation } from "../parts/moderation.js";
-import { badge, card, empty, heading, needsAdmin, note, problem } from "../parts/page.js";
+import { badge, card, empty, heading, needsAdmin, note, playerLink, problem } from "../parts/page.js";
 import { placesOf, placesTable } from "../parts/places.js";
 
 /** @type {View} */
@@ -23,6 +25,7 @@ export async function playerView({ query, admin, signal }) {
     : await entryOf(player, standings[0], signal);
   const profile = found ?? { player };
   const known = found !== undefined && !found.unknown;
+  const own = !profile.into;
   const act = moderation(profile, known, signal);
 
   const title = heading(nameOf(profile), {
@@ -30,17 +33,24 @@ export async function playerView({ query, admin, signal }) {
     about: [
       h("bdi", { class: "id" }, spelled(player)),
       profile.banned && badge("banned"),
+      profile.into && badge("merged"),
       profile.locked && badge("name locked"),
       profile.name &&
         profile.name !== legible(profile.name) &&
         h("span", {}, `The name is “${spelled(profile.name)}”.`),
     ],
     actions: admin && [
-      known && h("button", { id: "rename", onclick: act.rename }, "Rename"),
+      form(
+        "inline",
+        () => download(url("/v1/players/export", { player }), "player.jsonl"),
+        h("button", { id: "export", title: "Download all that is stored about this player" }, "Export"),
+      ),
+      own && known && h("button", { id: "rename", onclick: act.rename }, "Rename"),
+      own && known && h("button", { id: "merge", onclick: act.merge }, "Merge"),
       profile.banned
         ? h("button", { id: "ban", onclick: act.unban }, "Unban")
         : h("button", { id: "ban", class: "danger", onclick: act.ban }, "Ban"),
-      h("button", { id: "erase", class: "danger", onclick: act.erase }, "Erase"),
+      own && h("button", { id: "erase", class: "danger", onclick: act.erase }, "Erase"),
     ],
   });
   const places =
@@ -53,7 +63,7 @@ export async function playerView({ query, admin, signal }) {
   if (!admin) return page(card("History and moderation", needsAdmin("This part")));
 
   const [history, audit] = await Promise.all([
-    known && historyCard(player, query.get("board"), standings, act, signal),
+    own && known && historyCard(player, query.get("board"), standings, act, signal),
     auditLog(signal, player).catch(problem),
   ]);
   return page(history, card("Audit log", audit));
@@ -93,7 +103,9 @@ async function entryOf(player, standing, signal) {
 }
 
 /** @param {api.Player} profile @param {boolean} unknown */
-function unranked({ banned }, unknown) {
+function unranked({ banned, into }, unknown) {
+  if (into)
+    return empty("Merged into an account", h("p", {}, "Their events go to ", playerLink({ player: into }), "."));
   if (banned && unknown)
     return empty("Only a ban is kept", note("This id was erased, or has sent no event. An unban brings nothing back."));
   if (banned) return empty("Banned from every table", note("Their events are kept, and count again after an unban."));
