@@ -78,15 +78,3 @@ func Lodgings(s *store.Store, i rules.Incarnation, h PlayerHash, p *rules.Player
 	}
 	return lodgings
 }
-
-// BoardAfter returns the next board on which the player has an entry, or zero.
-func (h PlayerHash) BoardAfter(snapshot *store.Snapshot, last rules.Incarnation) (rules.Incarnation, error) {
-	names := h.Entries()
-	names.Start = store.Prefix(string(h) + BoardPrefix(last)).End
-	rows, err := snapshot.Match(KindEntry, nil, names, 1)
-	if err != nil || len(rows) == 0 {
-		return 0, err
-	}
-	t, err := EntryTable(rows[0].Name)
-	return t.Incarnation, err
-}

@@ -26,7 +26,7 @@ type ReceiptWalk struct {
 func (w *ReceiptWalk) Next(snapshot *store.Snapshot, h PlayerHash) (rows []store.Row, err error) {
 	boards, last := []rules.Incarnation{w.Board}, false
 	if len(w.After) == 0 {
-		if boards, last, err = boardsAfter(snapshot, h, w.Board); err != nil {
+		if boards, last, err = boardsAfter(snapshot, h, w.Board, entriesPerLook); err != nil {
 			return nil, err
 		}
 	}
@@ -51,11 +51,20 @@ func (w *ReceiptWalk) Next(snapshot *store.Snapshot, h PlayerHash) (rows []store
 	return rows, nil
 }
 
+// BoardAfter returns the next board on which the player has an entry, or zero.
+func (h PlayerHash) BoardAfter(snapshot *store.Snapshot, done rules.Incarnation) (rules.Incarnation, error) {
+	boards, _, err := boardsAfter(snapshot, h, done, 1)
+	if len(boards) == 0 {
+		return 0, err
+	}
+	return boards[0], err
+}
+
 // boardsAfter returns the next few boards on which a player has entries, and whether they are the last.
-func boardsAfter(snapshot *store.Snapshot, h PlayerHash, done rules.Incarnation) (boards []rules.Incarnation, last bool, err error) {
+func boardsAfter(snapshot *store.Snapshot, h PlayerHash, done rules.Incarnation, look int) (boards []rules.Incarnation, last bool, err error) {
 	names := h.Entries()
 	names.Start = store.Prefix(string(h) + BoardPrefix(done)).End
-	rows, err := snapshot.Match(KindEntry, nil, names, entriesPerLook)
+	rows, err := snapshot.Match(KindEntry, nil, names, look)
 	for _, row := range rows {
 		t, err := EntryTable(row.Name)
 		if err != nil {
@@ -64,5 +73,5 @@ func boardsAfter(snapshot *store.Snapshot, h PlayerHash, done rules.Incarnation)
 		boards = append(boards, t.Incarnation)
 	}
 	boards = slices.Compact(boards)
-	return boards[:min(len(boards), boardsPerStep)], len(rows) < entriesPerLook && len(boards) <= boardsPerStep, err
+	return boards[:min(len(boards), boardsPerStep)], len(rows) < look && len(boards) <= boardsPerStep, err
 }
