@@ -19,7 +19,7 @@ type Driver interface {
 }
 
 // Reader reads one snapshot, for one goroutine, until its View or Update
-// returns. It may also be a [FarReader], a [Skipper] or a [Reclaimer].
+// returns. It may also be a [FarReader], a [RemoteReader], a [Skipper] or a [Reclaimer].
 type Reader interface {
 	// Get returns the value of each key, or nil. Keys may repeat.
 	Get(keys []Key) ([][]byte, error)

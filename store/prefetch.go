@@ -1,11 +1,19 @@
 package store
 
+// RemoteReader is a Reader whose every read is a round trip, though it is no [FarReader].
+type RemoteReader interface {
+	Reader
+	Remote()
+}
+
 // Prefetch looks up, in one round trip, the keys that a caller expects to need in
 // several. A later lookup of only such keys is answered from memory, so a wrong
 // guess costs reads and changes no result. Where a lookup is no round trip, guess
 // is not called. It must not be called inside [Snapshot.Each].
 func (s *Snapshot) Prefetch(guess func() []Key) error {
-	if _, isFar := s.reader.(FarReader); !isFar {
+	switch s.reader.(type) {
+	case FarReader, RemoteReader:
+	default:
 		return nil
 	}
 	keys := guess()

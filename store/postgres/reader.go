@@ -30,6 +30,10 @@ type reader struct {
 	seen *readSet
 }
 
+var _ store.RemoteReader = (*reader)(nil)
+
+func (*reader) Remote() {}
+
 // fetch visits the rows of a query. The first one of a session also takes the snapshot.
 func (r *reader) fetch(sql string, args []any, visit func(pgx.Rows) error) error {
 	var batch pgx.Batch
