@@ -26,6 +26,7 @@ var (
 // behind the proxy. "wait" sends full batches to the api, and so leaves out the
 // Pub/Sub emulator's own limits. Pass -binary to measure another release.
 func BenchmarkFarDatastore(b *testing.B) {
+	drainFar(b, setUp{"wait", 1, 4}) // It warms the emulator up, and is not reported.
 	for _, transport := range []string{"wait", "pull", "relayed push"} {
 		for _, lanes := range []int{1, 4} {
 			b.Run(fmt.Sprintf("%s/%d lanes", transport, lanes), func(b *testing.B) { drainFar(b, setUp{transport, 1, lanes}) })
