@@ -197,7 +197,8 @@ func TestFinalisingBeatsWhatIsInFlight(t *testing.T) {
 				first := w.score("A", 9)
 				w.send(first)
 				w.sealCup()
-				hold := script.Hold(t, storetest.BeforeCommit, storetest.Writes("Entry"))
+				// A ban that has reached its player is no longer in flight: finalising would finish it.
+				hold := script.Hold(t, storetest.BeforeCommit, storetest.Writes(map[string]store.Kind{"event": "Entry", "ban": "Player", "void": "Entry"}[name]))
 				wait := storetest.Go(t, func() error { return late(w, first) })
 				hold.Await()
 				must(t, w.change(heldFor("manual")))
