@@ -2,8 +2,6 @@ package leaderboard_test
 
 import (
 	"encoding/json"
-	"errors"
-	"flag"
 	"fmt"
 	"os"
 	"strings"
@@ -19,8 +17,6 @@ import (
 // The fixture is a whole store as format version 1 wrote it. Every later release
 // must read it, so it is never written again: a new version adds its own.
 const fixtureV1 = "testdata/format-v1.jsonl"
-
-var writeFixture = flag.Bool("write-fixture", false, "write the fixture of the current format version, if there is none")
 
 // fixtureRecord is a line of a fixture. Names and orders are not text.
 type fixtureRecord struct {
@@ -38,43 +34,6 @@ func fixtureEvents(w *world) []events.Delivery {
 		Attributes: map[string]string{"country": "PL"}, Metadata: []byte(`{"car":7}`),
 	}
 	return append(w.scores("A 8/1, B 7/2, C 7/2, D -5/0, E 4/0, banned 6/0, erased 2/0, removed 3/0, D 900/0"), w.event(ada))
-}
-
-func TestWriteFixture(t *testing.T) {
-	if !*writeFixture {
-		t.Skip("run with -write-fixture once, for a new format version")
-	}
-	spy := &kindSpy{Driver: storetest.WithBucketSize(storetest.Backend{}.Driver(t), 2)}
-	w := newWorld(t, storetest.Open(t, spy))
-	batch := fixtureEvents(w)
-	w.put("arena", api.BoardConfig{
-		Operator: "sum", Decimals: 2, Tiebreak: "asc", Shards: 2, Periods: []string{"all", "daily"}, Timezone: "Europe/Warsaw",
-		Seasons: seasons("cup", "2026-12-01", "2027-01-01"), Segments: []string{"country"}, Retention: "30d",
-	})
-	w.put("laps.*", api.BoardConfig{Order: "asc", Ranking: "dense", TieOrder: "latest", History: "1d"})
-	w.put("deleted", api.BoardConfig{})
-	w.send(batch[:5]...)
-	must(t, errorOf(w.apply(1, batch[5:])))
-	w.send(addressed("laps.monza", batch[:5])...)
-	w.send(addressed("deleted", batch[:1])...)
-	w.advance(48 * time.Hour)
-	w.settle()
-	w.finish(w.Void(ctx, voidOf(batch[8])))
-	w.finish(w.Ban(ctx, "banned"))
-	w.finish(w.Remove(ctx, api.RemoveRequest{Player: "removed", Board: "arena"}))
-	w.finish(w.Rename(ctx, api.RenameRequest{Player: "B", Name: "Bo", Locked: true}))
-	must(t, w.DeleteBoard(ctx, "deleted"))
-	w.options.Forget = func(*store.Tx, string, string) (string, error) { return "", errors.New("left unfinished") }
-	w.restart(w.store)
-	w.advance(time.Second)
-	must(t, errorOf(w.Erase(ctx, "erased")))
-
-	file, err := os.OpenFile(fmt.Sprintf("testdata/format-v%d.jsonl", store.FormatVersion), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
-	must(t, err)
-	for _, r := range spy.everything(w) {
-		must(t, json.NewEncoder(file).Encode(fixtureRecord{r.Kind, []byte(r.Name), []byte(r.Order), r.Tokens, r.Value}))
-	}
-	must(t, file.Close())
 }
 
 func loadFixture(t *testing.T, driver store.Driver, path string) *world {
