@@ -66,6 +66,7 @@ func (c *backupCmd) write(ctx context.Context, from place, w io.Writer) error {
 			return fmt.Errorf("%s is not a data folder: %w", from.data, err)
 		}
 	}
+	from.cacheBytes = 16 << 20 // Each record is read once.
 	driver, err := from.open(ctx)
 	if err != nil {
 		return err
