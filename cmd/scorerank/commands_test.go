@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -61,8 +62,18 @@ func TestEveryCommandHasExamplesThatParseAndIsInTheManual(t *testing.T) {
 }
 
 func TestEveryFlagIsAlsoAVariable(t *testing.T) {
+	// A server's variables must not turn these commands to its store.
+	flagsOnly := map[string][]string{"backup": {"data", "postgres", "project", "database", "stopped"}, "restore": {"project", "database", "stopped"}}
+	var command string
 	err := kong.Visit(newParser().Model, func(node kong.Visitable, next kong.Next) error {
-		if flag, ok := node.(*kong.Flag); ok && flag.Name != "help" {
+		if node, ok := node.(*kong.Node); ok {
+			command = node.Name
+		}
+		if flag, ok := node.(*kong.Flag); ok && slices.Contains(flagsOnly[command], flag.Name) {
+			if len(flag.Envs) > 0 {
+				t.Errorf("--%s of %s has the variables %q, want none", flag.Name, command, flag.Envs)
+			}
+		} else if ok && flag.Name != "help" {
 			if want := "SCORERANK_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_")); len(flag.Envs) == 0 || flag.Envs[0] != want {
 				t.Errorf("--%s has the variables %q, want %s", flag.Name, flag.Envs, want)
 			}
@@ -75,7 +86,11 @@ func TestEveryFlagIsAlsoAVariable(t *testing.T) {
 }
 
 func TestABrokenStreamLeavesTheOldFile(t *testing.T) {
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if !strings.HasSuffix(r.URL.Path, "/export") && !strings.HasSuffix(r.URL.Path, "/backup") {
+			fmt.Fprint(w, `{"name":"b"}`) // The board, which says what columns there are.
+			return
+		}
 		fmt.Fprint(w, `{"rank":1,"player":"p","score":5}`+"\n")
 		w.(http.Flusher).Flush()
 		panic(http.ErrAbortHandler)

@@ -21,6 +21,8 @@ const (
 	// unattendedLength is how long the demo plays when nobody can press Ctrl-C.
 	unattendedLength = 3 * time.Second
 	catchUpLimit     = 2 * time.Minute
+	// A worker's status counts records, which takes the emulator's time from the events.
+	catchUpPause = 300 * time.Millisecond
 )
 
 type demoCmd struct {
@@ -134,7 +136,7 @@ func (s *demoStack) show(ctx context.Context, game *demo.Game, before, after str
 
 // catchUp returns once the workers have applied this many events.
 func (s *demoStack) catchUp(ctx context.Context, sent int64) error {
-	for start := time.Now(); time.Since(start) < catchUpLimit; time.Sleep(50 * time.Millisecond) {
+	for start := time.Now(); time.Since(start) < catchUpLimit; time.Sleep(catchUpPause) {
 		if _, total, err := s.applied(ctx); err != nil || total >= sent {
 			return err
 		}

@@ -172,10 +172,13 @@ const patience = 3 * time.Minute
 
 func eventually(t testing.TB, what string, holds func() bool) {
 	t.Helper()
-	for start := time.Now(); !holds(); time.Sleep(min(time.Millisecond+time.Since(start)/20, 250*time.Millisecond)) {
+	start := time.Now()
+	for asked := start; !holds(); asked = time.Now() {
 		if time.Since(start) > patience {
 			t.Fatalf("gave up waiting for %s", what)
 		}
+		// A question that is slow to answer takes the emulator's time from the work.
+		time.Sleep(min(max(time.Millisecond+time.Since(start)/20, time.Since(asked)), 250*time.Millisecond))
 	}
 }
 
