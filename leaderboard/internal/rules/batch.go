@@ -85,11 +85,14 @@ type arrival struct {
 // NewBatch checks the deliveries, and lists the records that they need.
 func NewBatch(b *Board, deliveries []events.Delivery) *Batch {
 	n := len(deliveries)
+	entries := n * (1 + len(b.Spec.Segments) - len(b.Spec.Follows))
+	// Teams are many, so nearly every event is for another.
+	teams := n * min(1, len(b.Spec.Teams))
 	bt := &Batch{
-		Board: b, Players: make([]BatchPlayer, 0, n), Receipts: make([]BatchReceipt, 0, n), Entries: make([]BatchEntry, 0, n),
-		Segments: SegmentRegistry{Known: map[Segment]bool{}, Room: map[string]int64{}},
-		arrivals: make([]arrival, n), results: make([]events.Result, n), folds: make([]int, 0, n),
-		tableIndex: map[Table]int{}, entryIndex: make(map[[2]int]int, n), finder: schedule.Finder{Schedule: &b.Schedule},
+		Board: b, Players: make([]BatchPlayer, 0, n), Receipts: make([]BatchReceipt, 0, n), Entries: make([]BatchEntry, 0, entries),
+		Segments: SegmentRegistry{Known: make(map[Segment]bool, teams), Room: map[string]int64{}},
+		arrivals: make([]arrival, n), results: make([]events.Result, n), folds: make([]int, 0, entries),
+		tableIndex: make(map[Table]int, teams), entryIndex: make(map[[2]int]int, entries), finder: schedule.Finder{Schedule: &b.Schedule},
 	}
 	type eventID struct {
 		player     int

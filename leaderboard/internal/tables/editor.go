@@ -59,6 +59,11 @@ func (ts *Tables) NewUnobservedEditor(tx *store.Tx, b *rules.Board, lane int) *E
 	}
 }
 
+// Expect makes room for some tables. Call it before the first edit, or not at all.
+func (ed *Editor) Expect(tables int) {
+	ed.byName, ed.known = make(map[rules.Table]*Edit, tables), make(map[store.Key][]byte, tables)
+}
+
 // Edit returns the edit of a table.
 func (ed *Editor) Edit(t rules.Table) *Edit {
 	edit := ed.byName[t]
@@ -136,8 +141,7 @@ func (ed *Editor) Finish() (err error) {
 			return err
 		}
 	}
-	var edits []*Edit
-	var moves []buckets.Move
+	edits, moves := make([]*Edit, 0, len(ed.edits)), make([]buckets.Move, 0, len(ed.edits))
 	for _, edit := range ed.edits {
 		if edit.kept && len(edit.left)+len(edit.joined) > 0 {
 			edits = append(edits, edit)

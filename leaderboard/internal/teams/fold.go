@@ -50,7 +50,7 @@ func openFold(ts *tables.Tables, snapshot *store.Snapshot, b *rules.Board) (*fol
 	if err != nil {
 		return nil, err
 	}
-	f := &fold{tables: ts, board: b, positions: map[rules.Table]int{}}
+	f := &fold{tables: ts, board: b}
 	for _, value := range values[1:] {
 		tail, err := record.DecodeJSON[record.Tail](value)
 		if err != nil {
@@ -85,7 +85,9 @@ func (f *fold) take(snapshot *store.Snapshot, first int) error {
 	}
 	records, err := record.GetAll(snapshot, keys, record.DecodeChanges)
 	for i := 0; i < len(records) && (i == 0 || len(f.changes) < teamsPerFold); i++ {
-		f.folded[shards[i]]++
+		if f.folded[shards[i]]++; f.positions == nil {
+			f.positions, f.changes = make(map[rules.Table]int, len(records[i])), make([]record.TeamChange, 0, len(records[i]))
+		}
 		for _, c := range records[i] {
 			if at, known := f.positions[c.Table]; known {
 				combine(&f.changes[at], &c)

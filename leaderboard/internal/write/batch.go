@@ -38,6 +38,7 @@ func newBatch(ts *tables.Tables, b *rules.Board, deliveries []events.Delivery) *
 
 // load reads all that the batch needs, nearly always in one round trip.
 func (bt *batch) load(snapshot *store.Snapshot) error {
+	bt.editor.Expect(len(bt.Tables))
 	bt.openTables()
 	err := snapshot.Together(
 		bt.loadPlayers, bt.loadReceipts, bt.editor.Foresee,
@@ -115,7 +116,7 @@ func (bt *batch) loadEntries(snapshot *store.Snapshot, entries []rules.BatchEntr
 
 func (bt *batch) save(tx *store.Tx) error {
 	incarnation := bt.Board.Incarnation
-	tx.Grow(len(bt.Receipts) + len(bt.Entries) + 8)
+	tx.Grow(len(bt.Receipts) + len(bt.Entries) + len(bt.Tables) + 8)
 	for i := range bt.Players {
 		p := &bt.Players[i]
 		if p.Changed {
