@@ -29,6 +29,8 @@ type ladder struct {
 	banned map[string]bool
 	// earned is each player's division after the last week in which they had a seat.
 	earned map[string]earnedDivision
+	// accounts says which id each merged one became.
+	accounts map[string]string
 }
 
 type earnedDivision struct{ division, week int }
@@ -67,7 +69,7 @@ func newLadder(t *testing.T, b storetest.Backend, seed uint64) *ladder {
 	faulty := storetest.NewFaulty(storetest.WithBucketSize(b.Driver(t), 4), seed)
 	l := &ladder{
 		world: newWorld(t, storetest.Open(t, faulty)), random: rand.New(rand.NewPCG(seed, 14)), faulty: faulty,
-		banned: map[string]bool{}, earned: map[string]earnedDivision{},
+		banned: map[string]bool{}, earned: map[string]earnedDivision{}, accounts: map[string]string{},
 		config: api.BoardConfig{
 			Operator: []string{"sum", "best", "latest"}[seed%3], Ranking: []string{"competition", "ordinal"}[seed/3%2],
 			Periods: []string{"weekly"}, Shards: 3, Segments: []string{"clan", "country"}, Follows: []string{"clan"},
@@ -88,6 +90,18 @@ func (l *ladder) openWeek() {
 
 func (l *ladder) anyone() string { return fmt.Sprint("p", l.random.IntN(ladderPlayers)) }
 
+// owner returns the player whom an id stands for.
+func (l *ladder) owner(id string) string {
+	for l.accounts[id] != "" {
+		id = l.accounts[id]
+	}
+	return id
+}
+
+func (l *ladder) of(player string) func(events.Delivery) bool {
+	return func(d events.Delivery) bool { return l.owner(scoreOf(d).Player) == player }
+}
+
 func (l *ladder) draw(count int) (batch []events.Delivery) {
 	for range count {
 		attributes := map[string]string{"country": fmt.Sprint("c", l.random.IntN(3))}
@@ -99,9 +113,9 @@ func (l *ladder) draw(count int) (batch []events.Delivery) {
 	return batch
 }
 
-func (week *ladderWeek) count(batch []events.Delivery) []events.Delivery {
+func (l *ladder) count(week *ladderWeek, batch []events.Delivery) []events.Delivery {
 	for _, d := range batch {
-		week.counted, week.seated[scoreOf(d).Player] = append(week.counted, d), true
+		week.counted, week.seated[l.owner(scoreOf(d).Player)] = append(week.counted, d), true
 	}
 	return batch
 }
@@ -111,18 +125,19 @@ func (l *ladder) playWeek() {
 	n := len(l.weeks) - 1
 	current := l.weeks[n]
 	l.advance(time.Hour)
-	l.storm(current.count(l.draw(20)), l.weeks...)
+	l.storm(l.count(current, l.draw(20)), l.weeks...)
 	for range 2 {
 		l.wipe()
 	}
-	l.storm(current.count(l.draw(12)), l.weeks...)
+	l.storm(l.count(current, l.draw(12)), l.weeks...)
+	l.mergeTwo(current)
 	delayed := l.draw(5)
 	l.check(n)
 
 	l.clock.Store(l.now().Truncate(week).Add(week + 5*time.Minute).UnixNano())
 	l.openWeek()
 	late := l.draw(2)
-	l.storm(slices.Concat(current.count(delayed), l.weeks[n+1].count(l.draw(8))), current)
+	l.storm(slices.Concat(l.count(current, delayed), l.count(l.weeks[n+1], l.draw(8))), current)
 	moves := l.check(n)
 	for player := range current.seated {
 		l.earned[player] = earnedDivision{l.division(player, n) + moves[player], n}
@@ -133,7 +148,7 @@ func (l *ladder) playWeek() {
 	for i := range late {
 		late[i].Time, late[i].Published = delayed[0].Time, l.now()
 	}
-	l.storm(slices.Concat(late, l.weeks[n+1].count(l.draw(6))), current)
+	l.storm(slices.Concat(late, l.count(l.weeks[n+1], l.draw(6))), current)
 	for player := range l.modelled(current, "", "") {
 		group := l.group(player, current.id)
 		at := slices.IndexFunc(group.Entries, func(e api.GroupEntry) bool { return e.Player == player })
@@ -142,18 +157,11 @@ func (l *ladder) playWeek() {
 	l.checkTeams(current)
 }
 
-// storm delivers each event twice, from several processes on a failing store, beside
-// bans, voids in some weeks, and maintenance.
+// storm delivers events beside bans, voids in some weeks, and maintenance.
 func (l *ladder) storm(batch []events.Delivery, voidable ...*ladderWeek) {
 	var work []func(*world) error
-	copies := slices.Concat(batch, batch)
-	l.random.Shuffle(len(copies), func(i, j int) { copies[i], copies[j] = copies[j], copies[i] })
-	for some := range slices.Chunk(copies, 8) {
-		lane := l.random.IntN(l.config.Shards)
-		work = append(work, func(w *world) error { return errorOf(w.apply(lane, some)) })
-	}
 	player := l.anyone()
-	if l.banned[player] = !l.banned[player]; l.banned[player] {
+	if l.banned[l.owner(player)] = !l.banned[l.owner(player)]; l.banned[l.owner(player)] {
 		work = append(work, func(w *world) error { return errorOf(w.Ban(ctx, player)) })
 	} else {
 		work = append(work, func(w *world) error { return errorOf(w.Unban(ctx, player)) })
@@ -167,6 +175,17 @@ func (l *ladder) storm(batch []events.Delivery, voidable ...*ladderWeek) {
 			week.counted = slices.Delete(week.counted, at, at+1)
 			work = append(work, func(w *world) error { return errorOf(w.Void(ctx, voidOf(d))) })
 		}
+	}
+	l.race(batch, work...)
+}
+
+// race delivers each event twice, from several processes on a failing store, beside other work.
+func (l *ladder) race(batch []events.Delivery, work ...func(*world) error) {
+	copies := slices.Concat(batch, batch)
+	l.random.Shuffle(len(copies), func(i, j int) { copies[i], copies[j] = copies[j], copies[i] })
+	for some := range slices.Chunk(copies, 8) {
+		lane := l.random.IntN(l.config.Shards)
+		work = append(work, func(w *world) error { return errorOf(w.apply(lane, some)) })
 	}
 	for range 3 {
 		work = append(work, func(w *world) error { return errorOf(w.Maintain(ctx)) })
@@ -186,12 +205,40 @@ func (l *ladder) storm(batch []events.Delivery, voidable ...*ladderWeek) {
 	l.settle()
 }
 
+// mergeTwo merges someone who counts this week into a new account, which takes over their
+// seats, or into a player who has a seat wherever they count. Old events come again meanwhile.
+func (l *ladder) mergeTwo(current *ladderWeek) {
+	listed := slices.Sorted(maps.Keys(l.modelled(current, "", "")))
+	guest, account := listed[l.random.IntN(len(listed))], l.owner(l.anyone())
+	batch := l.draw(8)
+	if l.random.IntN(2) == 0 || account == guest || slices.ContainsFunc(l.weeks, func(week *ladderWeek) bool {
+		return !week.seated[account] && slices.ContainsFunc(week.counted, l.of(guest))
+	}) {
+		// A new score that overtook the merge would give the account a seat of its own.
+		account, batch = "account of "+current.id, slices.DeleteFunc(batch, l.of(guest))
+		if earned, played := l.earned[guest]; played {
+			l.earned[account] = earned
+		}
+		for _, week := range l.weeks {
+			if slices.ContainsFunc(week.counted, l.of(guest)) {
+				delete(week.seated, guest)
+				week.seated[account], week.groups[account] = true, l.group(guest, week.id).Group
+			}
+		}
+	}
+	l.accounts[guest] = account
+	again := slices.DeleteFunc(slices.Clone(current.counted), func(d events.Delivery) bool { return !l.of(account)(d) })
+	l.race(slices.Concat(again, l.count(current, batch)), func(w *world) error {
+		return errorOf(w.Merge(ctx, api.MergeRequest{Player: guest, Into: account}))
+	})
+}
+
 // wipe removes a player. Their seats and division stay.
 func (l *ladder) wipe() {
 	player := l.anyone()
 	l.finish(l.Remove(ctx, api.RemoveRequest{Player: player, Board: "arena"}))
 	for _, week := range l.weeks {
-		week.counted = slices.DeleteFunc(week.counted, func(d events.Delivery) bool { return scoreOf(d).Player == player })
+		week.counted = slices.DeleteFunc(week.counted, l.of(l.owner(player)))
 	}
 }
 
@@ -208,6 +255,7 @@ func (l *ladder) modelled(week *ladderWeek, attribute, value string) map[string]
 	scores, clans := map[string]int{}, map[string]string{}
 	for _, d := range slices.SortedFunc(slices.Values(week.counted), func(a, b events.Delivery) int { return a.Time.Compare(b.Time) }) {
 		event := scoreOf(d)
+		event.Player = l.owner(event.Player)
 		if clan, named := event.Attributes["clan"]; named {
 			clans[event.Player] = clan
 		}
