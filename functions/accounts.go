@@ -8,22 +8,23 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/scorerank/scorerank/api"
+	"github.com/scorerank/scorerank/pipeline"
 )
 
-func (s *Server) addAccounts() {
-	addModeration(s, "merge", "Give an account all of a guest's events, for good", s.pipeline.Boards.Merge)
+func addAccounts(to routes, p *pipeline.Pipeline) {
+	addModeration(to, "merge", "Give an account all of a guest's events, for good", p.Boards.Merge)
 
-	handleRaw(s, route{
+	handleRaw(to, route{
 		method: http.MethodGet, path: "/v1/players/export", id: "exportPlayer", tag: playersTag, needs: administer, long: true,
 		summary: "Stream all that is stored about a player",
 		responses: streams(mediaLines, "One record a line. A failure midway breaks the connection.",
-			s.schema(reflect.TypeFor[api.PlayerRecord]())),
-	}, s.exportPlayer)
+			to.schema(reflect.TypeFor[api.PlayerRecord]())),
+	}, func(c *call, in *playerInput) error { return exportPlayer(c, p, in.Player) })
 }
 
-func (s *Server) exportPlayer(c *call, in *playerInput) error {
+func exportPlayer(c *call, p *pipeline.Pipeline, player string) error {
 	return c.stream(mediaLines, func(w *bufio.Writer) error {
-		return s.pipeline.ExportPlayer(c.ctx(), in.Player, func(record api.PlayerRecord) error {
+		return p.ExportPlayer(c.ctx(), player, func(record api.PlayerRecord) error {
 			if err := json.MarshalWrite(w, &record, encoding); err != nil {
 				return err
 			}

@@ -4,6 +4,7 @@ import (
 	"net/http"
 
 	"github.com/scorerank/scorerank/api"
+	"github.com/scorerank/scorerank/leaderboard"
 )
 
 type pageInput struct {
@@ -39,18 +40,17 @@ type segmentsInput struct {
 	Cursor string `query:"cursor"`
 }
 
-func (s *Server) addBoards() {
+func addBoards(to routes, boards *leaderboard.Service) {
 	const tag, config = "Boards", "/v1/boards/{board}/config"
-	boards := s.pipeline.Boards
 
-	handle(s, route{
+	handle(to, route{
 		method: http.MethodGet, path: "/v1/boards", id: "listBoards", tag: tag, needs: read,
 		summary: "List boards and templates",
 	}, func(c *call, in *boardsInput) (api.BoardList, error) {
 		return boards.BoardsUnder(c.ctx(), in.Prefix, in.Cursor, in.Limit)
 	})
 
-	handle(s, route{
+	handle(to, route{
 		method: http.MethodPut, path: config, id: "putBoard", tag: tag, needs: administer, ownValidation: true, versioned: true,
 		summary:     "Create or change a board",
 		description: "Putting the same config again succeeds. A name that ends in .* is a template.",
@@ -64,7 +64,7 @@ func (s *Server) addBoards() {
 		return board.Config, err
 	})
 
-	handle(s, route{
+	handle(to, route{
 		method: http.MethodGet, path: config, id: "getBoard", tag: tag, needs: administer, versioned: true,
 		summary: "Read a board's config, with its defaults",
 	}, func(c *call, in *boardInput) (api.BoardConfig, error) {
@@ -75,14 +75,14 @@ func (s *Server) addBoards() {
 		return board.Config, nil
 	})
 
-	handleRaw(s, route{
+	handleRaw(to, route{
 		method: http.MethodDelete, path: config, id: "deleteBoard", tag: tag, needs: administer, versioned: true,
 		summary: "Delete a board", responses: noContent("The name is free. Maintenance frees the storage."),
 	}, func(c *call, in *boardInput) error {
 		return c.noContent(boards.DeleteBoardIf(c.ctx(), in.Board, conditionOf(c.r).onBoard()))
 	})
 
-	handle(s, route{
+	handle(to, route{
 		method: http.MethodGet, path: "/v1/boards/{board}/format", id: "getFormat", tag: tag, needs: readTables, cached: true,
 		summary: "Read how a board's scores are written",
 	}, func(c *call, in *boardInput) (api.Format, error) {
@@ -93,14 +93,14 @@ func (s *Server) addBoards() {
 		return board.Config.Format(), nil
 	})
 
-	handle(s, route{
+	handle(to, route{
 		method: http.MethodGet, path: "/v1/boards/{board}/periods", id: "listPeriods", tag: tag, needs: readTables, cached: true,
 		summary: "List a board's periods",
 	}, func(c *call, in *periodsInput) (api.PeriodList, error) {
 		return boards.Periods(c.ctx(), in.Board, in.Cursor, in.Limit)
 	})
 
-	handle(s, route{
+	handle(to, route{
 		method: http.MethodGet, path: "/v1/boards/{board}/segments", id: "listSegments", tag: tag, needs: read, cached: true,
 		summary: "List a board's segments",
 	}, func(c *call, in *segmentsInput) (api.SegmentList, error) {

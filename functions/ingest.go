@@ -12,6 +12,7 @@ import (
 	"github.com/scorerank/scorerank/api"
 	"github.com/scorerank/scorerank/events"
 	"github.com/scorerank/scorerank/internal/ceheader"
+	"github.com/scorerank/scorerank/leaderboard"
 	"github.com/scorerank/scorerank/pipeline"
 )
 
@@ -26,19 +27,19 @@ type ingestInput struct {
 	Backfill bool `query:"backfill" doc:"Let events count in periods that have closed. It needs an admin key."`
 }
 
-func (s *Server) addIngest() {
-	handleDirect[ingestInput](s, route{
+func addIngest(to routes, p *pipeline.Pipeline) {
+	handleDirect[ingestInput](to, route{
 		method: http.MethodPost, path: "/v1/events", id: "submitEvents", tag: "Events", needs: publish, opens: forPlayers | byHandler,
 		summary: "Send events",
 		description: "Takes CloudEvents 1.0 in structured, batch or binary mode. In binary mode the attributes are the headers " +
 			"ce-specversion, ce-type, ce-source, ce-id and ce-time, and the body is the data. Sending an event again is safe.",
-		body: s.eventsBody(),
+		body: to.eventsBody(),
 		responses: map[string]*huma.Response{
-			"200": jsonResponse("With wait=true: the events are applied.", s.schema(reflect.TypeFor[api.Results]())),
-			"202": jsonResponse("The accepted events are durable.", s.schema(reflect.TypeFor[api.Accepted]())),
+			"200": jsonResponse("With wait=true: the events are applied.", to.schema(reflect.TypeFor[api.Results]())),
+			"202": jsonResponse("The accepted events are durable.", to.schema(reflect.TypeFor[api.Accepted]())),
 		},
 		errors: []int{http.StatusRequestEntityTooLarge, http.StatusUnsupportedMediaType, http.StatusUnprocessableEntity, http.StatusTooManyRequests},
-	}, s.ingest)
+	}, func(c *call) error { return ingest(c, p) })
 }
 
 func (c *call) ingestInput() (in ingestInput, err error) {
@@ -57,7 +58,7 @@ func (c *call) ingestInput() (in ingestInput, err error) {
 	return in, nil
 }
 
-func (s *Server) ingest(c *call) error {
+func ingest(c *call, p *pipeline.Pipeline) error {
 	in, err := c.ingestInput()
 	if err != nil {
 		return err
@@ -75,11 +76,11 @@ func (s *Server) ingest(c *call) error {
 			return err
 		}
 		inheritTrace(batch, c.r.Header.Get("Traceparent"))
-		results, err := s.pipeline.Submit(c.ctx(), batch, pipeline.SubmitOptions{Wait: in.Wait, Backfill: in.Backfill, Recall: in.Ranks})
+		results, err := p.Submit(c.ctx(), batch, pipeline.SubmitOptions{Wait: in.Wait, Backfill: in.Backfill, Recall: in.Ranks})
 		if err != nil {
 			return err
 		}
-		return s.answerEvents(c, in, batch, results)
+		return answerEvents(c, p.Boards, in, batch, results)
 	})
 }
 
@@ -139,7 +140,7 @@ func inheritTrace(batch []events.Event, traceparent string) {
 	}
 }
 
-func (s *Server) answerEvents(c *call, in ingestInput, batch []events.Event, results []events.Result) error {
+func answerEvents(c *call, boards *leaderboard.Service, in ingestInput, batch []events.Event, results []events.Result) error {
 	var rejected []api.Rejection
 	for i, result := range results {
 		if result.Outcome == events.Rejected {
@@ -163,7 +164,7 @@ func (s *Server) answerEvents(c *call, in ingestInput, batch []events.Event, res
 		return c.reply(&api.Accepted{Accepted: len(batch) - len(rejected), Rejected: rejected})
 	}
 	if in.Ranks {
-		if err := s.addRanks(c, batch, results, outcomes); err != nil {
+		if err := addRanks(c, boards, batch, results, outcomes); err != nil {
 			return err
 		}
 	}

@@ -5,13 +5,14 @@ import (
 
 	"github.com/scorerank/scorerank/api"
 	"github.com/scorerank/scorerank/events"
+	"github.com/scorerank/scorerank/leaderboard"
 )
 
 // boardsRankedAtOnce bounds the snapshots that one request holds.
 const boardsRankedAtOnce = 32
 
 // addRanks reads each board once, so the ranks on one board agree, and the boards side by side.
-func (s *Server) addRanks(c *call, batch []events.Event, results []events.Result, outcomes []api.Result) error {
+func addRanks(c *call, boards *leaderboard.Service, batch []events.Event, results []events.Result, outcomes []api.Result) error {
 	positions := map[string][]int{}
 	for i, event := range batch {
 		if score, ok := event.Data.(events.Score); ok && results[i].Prior != nil {
@@ -29,7 +30,7 @@ func (s *Server) addRanks(c *call, batch []events.Event, results []events.Result
 			priors[n] = results[i].Prior
 		}
 		reading.Go(func() error {
-			moves, err := s.pipeline.Boards.Moves(ctx, board, priors)
+			moves, err := boards.Moves(ctx, board, priors)
 			if isAbsent(err) {
 				return nil // The board has no default table now. The events were still applied.
 			} else if err != nil {

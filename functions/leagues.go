@@ -4,6 +4,7 @@ import (
 	"net/http"
 
 	"github.com/scorerank/scorerank/api"
+	"github.com/scorerank/scorerank/leaderboard"
 )
 
 type groupInput struct {
@@ -17,11 +18,10 @@ type divisionsInput struct {
 	Period string `query:"period"`
 }
 
-func (s *Server) addLeagues() {
+func addLeagues(to routes, boards *leaderboard.Service) {
 	const tag = "Leagues"
-	boards := s.pipeline.Boards
 
-	handle(s, route{
+	handle(to, route{
 		method: http.MethodGet, path: "/v1/boards/{board}/group", id: "getGroup", tag: tag, needs: readTables, opens: aboutSelfUnlessPublic, cached: true,
 		summary:     "Read a player's group",
 		description: "A player who is not ranked in the period is 404.",
@@ -29,7 +29,7 @@ func (s *Server) addLeagues() {
 		return boards.Group(c.ctx(), api.GroupQuery{Board: in.Board, Period: in.Period, Player: in.Player})
 	})
 
-	handle(s, route{
+	handle(to, route{
 		method: http.MethodGet, path: "/v1/boards/{board}/divisions", id: "listDivisions", tag: tag, needs: readTables, cached: true,
 		summary: "Count the seats in a league's divisions",
 	}, func(c *call, in *divisionsInput) (api.DivisionList, error) {

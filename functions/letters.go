@@ -4,6 +4,7 @@ import (
 	"net/http"
 
 	"github.com/scorerank/scorerank/api"
+	"github.com/scorerank/scorerank/pipeline"
 )
 
 type lettersInput struct {
@@ -12,11 +13,11 @@ type lettersInput struct {
 	Order  string `query:"order" enum:"newest,oldest" doc:"Which come first, by when they were stored. The default is newest."`
 }
 
-func (s *Server) addLetters() {
+func addLetters(to routes, p *pipeline.Pipeline) {
 	const tag, letter = "Dead letters", "/v1/dead-letters/{id}"
-	letters := s.pipeline.Letters
+	letters := p.Letters
 
-	handle(s, route{
+	handle(to, route{
 		method: http.MethodGet, path: "/v1/dead-letters", id: "listLetters", tag: tag, needs: administer,
 		summary: "List the messages that could not be applied",
 	}, func(c *call, in *lettersInput) (api.LetterList, error) {
@@ -26,21 +27,21 @@ func (s *Server) addLetters() {
 		return letters.List(c.ctx(), in.Cursor, in.Limit)
 	})
 
-	handle(s, route{
+	handle(to, route{
 		method: http.MethodGet, path: letter, id: "getLetter", tag: tag, needs: administer,
 		summary: "Read a dead letter, with its data",
 	}, func(c *call, in *idInput) (api.Letter, error) {
 		return letters.Get(c.ctx(), in.ID)
 	})
 
-	handle(s, route{
+	handle(to, route{
 		method: http.MethodPost, path: letter + "/retry", id: "retryLetter", tag: tag, needs: administer,
 		summary: "Apply a dead letter again", description: "It stays listed if it is rejected again, or late. 404 means that it has been handled, or has expired.",
 	}, func(c *call, in *idInput) (api.Result, error) {
-		return s.pipeline.RetryLetter(c.ctx(), in.ID)
+		return p.RetryLetter(c.ctx(), in.ID)
 	})
 
-	handleRaw(s, route{
+	handleRaw(to, route{
 		method: http.MethodDelete, path: letter, id: "discardLetter", tag: tag, needs: administer,
 		summary: "Discard a dead letter", responses: noContent("Discarded."),
 	}, func(c *call, in *idInput) error {

@@ -100,8 +100,8 @@ func schemaName(t reflect.Type, hint string) string {
 	return name
 }
 
-func (s *Server) schema(t reflect.Type) *huma.Schema {
-	return s.api.OpenAPI().Components.Schemas.Schema(t, true, "")
+func (to routes) schema(t reflect.Type) *huma.Schema {
+	return to.api.OpenAPI().Components.Schemas.Schema(t, true, "")
 }
 
 func jsonResponse(description string, schema *huma.Schema) *huma.Response {
@@ -117,7 +117,7 @@ func streams(media, description string, schema *huma.Schema) map[string]*huma.Re
 }
 
 // operation is a route in huma's terms.
-func (s *Server) operation(rt *route) huma.Operation {
+func (to routes) operation(rt *route) huma.Operation {
 	op := huma.Operation{
 		Method: rt.method, Path: rt.path, OperationID: rt.id, Tags: []string{rt.tag},
 		Summary: rt.summary, Description: rt.description,
@@ -150,7 +150,7 @@ func (s *Server) operation(rt *route) huma.Operation {
 	if rt.cached {
 		op.Responses["304"] = &huma.Response{Description: "The answer still has the ETag that If-None-Match names."}
 	}
-	content := map[string]*huma.MediaType{mediaProblem: {Schema: s.schema(reflect.TypeFor[problem]())}}
+	content := map[string]*huma.MediaType{mediaProblem: {Schema: to.schema(reflect.TypeFor[problem]())}}
 	for _, status := range failures {
 		op.Responses[strconv.Itoa(status)] = &huma.Response{Description: errorDescriptions[status], Content: content}
 	}
@@ -159,10 +159,10 @@ func (s *Server) operation(rt *route) huma.Operation {
 }
 
 // addOpenAPI comes after every other route, as it finishes their document.
-func (s *Server) addOpenAPI() {
-	document := s.api.OpenAPI()
+func addOpenAPI(to routes) {
+	document := to.api.OpenAPI()
 	encoded := sync.OnceValues(func() ([]byte, error) { return json.Marshal(document) })
-	handleRaw(s, route{
+	handleRaw(to, route{
 		method: http.MethodGet, path: "/openapi.json", id: "getOpenAPI", tag: operationsTag, needs: anyone, cached: true, openQuery: true,
 		summary: "Read this document", responses: streams(mediaJSON, "OpenAPI 3.1.", &huma.Schema{Type: huma.TypeObject}),
 	}, func(c *call, _ *noInput) error {

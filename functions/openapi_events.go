@@ -13,23 +13,23 @@ const exampleEvent = `{"specversion":"1.0","type":"scorerank.score.v1","source":
 	`"time":"2026-03-01T12:00:00Z","data":{"board":"arena","player":"p1","score":121,"name":"Ada"}}`
 
 // eventsBody documents the events that scorerank takes, and those that it sends.
-func (s *Server) eventsBody() *huma.RequestBody {
-	document := s.api.OpenAPI()
+func (to routes) eventsBody() *huma.RequestBody {
+	document := to.api.OpenAPI()
 	anyEvent := &huma.Schema{Discriminator: &huma.Discriminator{PropertyName: "type", Mapping: map[string]string{}}}
 	event := &huma.Schema{Ref: schemaPrefix + "Event"}
 	batch := &huma.Schema{Type: huma.TypeArray, Items: event, MaxItems: new(events.MaxBatchEvents)}
 	plain := &huma.Schema{AnyOf: []*huma.Schema{event, batch}}
 	for _, data := range []events.Data{events.Score{}, events.EntityWritten{}, events.EntityDeleted{}, events.Counter{}} {
-		typed := s.eventSchema(data)
+		typed := to.eventSchema(data)
 		anyEvent.OneOf = append(anyEvent.OneOf, typed)
 		anyEvent.Discriminator.Mapping[data.Type()] = typed.Ref
-		plain.AnyOf = append(plain.AnyOf, s.schema(reflect.TypeOf(data)))
+		plain.AnyOf = append(plain.AnyOf, to.schema(reflect.TypeOf(data)))
 	}
 	document.Components.Schemas.Map()["Event"] = anyEvent
 
 	document.Webhooks = map[string]*huma.PathItem{
-		"periodSealed": s.webhook("periodSealed", "A period has closed, or has been corrected since", events.PeriodSealed{}),
-		"periodFinal":  s.webhook("periodFinal", "A period's standings will never change, and its rewards can be claimed", events.PeriodFinal{}),
+		"periodSealed": to.webhook("periodSealed", "A period has closed, or has been corrected since", events.PeriodSealed{}),
+		"periodFinal":  to.webhook("periodFinal", "A period's standings will never change, and its rewards can be claimed", events.PeriodFinal{}),
 	}
 
 	return &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{
@@ -39,21 +39,21 @@ func (s *Server) eventsBody() *huma.RequestBody {
 	}}
 }
 
-func (s *Server) webhook(id, summary string, data events.Data) *huma.PathItem {
+func (to routes) webhook(id, summary string, data events.Data) *huma.PathItem {
 	return &huma.PathItem{Post: &huma.Operation{
 		OperationID: id, Summary: summary, Description: "Sent at least once to --sealed-webhook.",
-		RequestBody: &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{mediaStructured: {Schema: s.eventSchema(data)}}},
+		RequestBody: &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{mediaStructured: {Schema: to.eventSchema(data)}}},
 		Responses:   map[string]*huma.Response{"200": {Description: "Any 2xx acknowledges the event."}},
 	}}
 }
 
 // eventSchema adds the schema of the CloudEvent that carries data, and refers to it.
-func (s *Server) eventSchema(data events.Data) *huma.Schema {
+func (to routes) eventSchema(data events.Data) *huma.Schema {
 	text := func(description string) *huma.Schema {
 		return &huma.Schema{Type: huma.TypeString, Description: description}
 	}
 	name := reflect.TypeOf(data).Name() + "Event"
-	s.api.OpenAPI().Components.Schemas.Map()[name] = &huma.Schema{
+	to.api.OpenAPI().Components.Schemas.Map()[name] = &huma.Schema{
 		Type:     huma.TypeObject,
 		Required: []string{"specversion", "type", "source", "id", "data"},
 		Properties: map[string]*huma.Schema{
@@ -64,7 +64,7 @@ func (s *Server) eventSchema(data events.Data) *huma.Schema {
 			"time":            {Type: huma.TypeString, Format: "date-time", Description: "When it happened. By default, when it is first accepted."},
 			"datacontenttype": text("application/json, if it is given."),
 			"traceparent":     text("The sender's W3C trace context."),
-			"data":            s.schema(reflect.TypeOf(data)),
+			"data":            to.schema(reflect.TypeOf(data)),
 		},
 	}
 	return &huma.Schema{Ref: schemaPrefix + name}

@@ -32,16 +32,16 @@ type verifyInput struct {
 }
 
 // addOperations adds the routes that every role serves.
-func (s *Server) addOperations() {
+func (s *Server) addOperations(to routes) {
 	// A liveness probe uses it too, and a restart would not mend the store.
-	handle(s, route{
+	handle(to, route{
 		method: http.MethodGet, path: "/health", id: "getHealth", tag: operationsTag, needs: anyone, openQuery: true,
 		summary: "Check that the instance is ready", description: "It does not touch the store.",
 	}, func(*call, *noInput) (health, error) {
 		return health{Status: "ok"}, nil
 	})
 
-	handle(s, route{
+	handle(to, route{
 		method: http.MethodGet, path: "/v1/status", id: "getStatus", tag: operationsTag, needs: administer,
 		summary: "Read the figures of this instance and of the store",
 	}, func(c *call, _ *noInput) (api.Status, error) {
@@ -52,7 +52,7 @@ func (s *Server) addOperations() {
 	})
 
 	metrics := promhttp.HandlerFor(s.pipeline.Metrics(), promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError})
-	handleRaw(s, route{
+	handleRaw(to, route{
 		method: http.MethodGet, path: "/metrics", id: "getMetrics", tag: operationsTag, needs: administer, openQuery: true,
 		summary:   "Read this instance's metrics",
 		responses: streams("text/plain", "Prometheus's text format.", &huma.Schema{Type: huma.TypeString}),
@@ -61,7 +61,7 @@ func (s *Server) addOperations() {
 		return nil
 	})
 
-	handle(s, route{
+	handle(to, route{
 		method: http.MethodPost, path: "/v1/maintenance", id: "maintain", tag: operationsTag, needs: deliver, long: true,
 		summary:     "Do background work",
 		description: "Runs until nothing is due, or for about 45 seconds. Several instances may run it at once.",
@@ -82,15 +82,15 @@ func (s *Server) maintain(c *call, _ *noInput) (api.Maintenance, error) {
 }
 
 // addStoreOperations adds the routes that walk the whole store.
-func (s *Server) addStoreOperations() {
-	handle(s, route{
+func (s *Server) addStoreOperations(to routes) {
+	handle(to, route{
 		method: http.MethodPost, path: "/v1/verify", id: "verify", tag: operationsTag, needs: administer, long: true,
 		summary: "Recount one part of the store", description: "Call it again with next as the cursor, until next is absent.",
 	}, func(c *call, in *verifyInput) (api.Verification, error) {
 		return s.pipeline.Verify(c.ctx(), in.Cursor, in.Repair)
 	})
 
-	handleRaw(s, route{
+	handleRaw(to, route{
 		method: http.MethodGet, path: "/v1/backup", id: "backup", tag: operationsTag, needs: administer, long: true,
 		summary: "Stream a copy of the whole store",
 		responses: streams(mediaBytes, "One snapshot. A failure midway breaks the connection.",

@@ -7,15 +7,16 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/scorerank/scorerank/api"
+	"github.com/scorerank/scorerank/leaderboard"
 )
 
-func (s *Server) addPages() {
-	handleDirect[noInput](s, route{
+func addPages(to routes, boards *leaderboard.Service) {
+	handleDirect[noInput](to, route{
 		method: http.MethodPost, path: "/v1/entries", id: "listFriendsPages", tag: "Standings", needs: readTables, opens: byHandler,
 		summary:     "Read a friends page of each of many tables",
 		description: "It changes nothing, and is a POST because the ids would not fit a URL.",
-		body:        &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{mediaJSON: {Schema: s.schema(reflect.TypeFor[api.PagesQuery]())}}},
-		responses:   answers[api.Pages](s), errors: []int{http.StatusNotFound, http.StatusRequestEntityTooLarge},
+		body:        &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{mediaJSON: {Schema: to.schema(reflect.TypeFor[api.PagesQuery]())}}},
+		responses:   answers[api.Pages](to), errors: []int{http.StatusNotFound, http.StatusRequestEntityTooLarge},
 	}, func(c *call) error {
 		var query api.PagesQuery
 		err := c.withBody(maxConfigBody, func(body []byte) error {
@@ -30,7 +31,7 @@ func (s *Server) addPages() {
 		if err != nil {
 			return err
 		}
-		pages, err := s.pipeline.Boards.Pages(c.ctx(), query, c.checkRead)
+		pages, err := boards.Pages(c.ctx(), query, c.checkRead)
 		if err != nil {
 			return err
 		}

@@ -58,50 +58,48 @@ type idInput struct {
 	ID string `path:"id" doc:"The id that the list gives."`
 }
 
-func (s *Server) addPlayers() {
-	boards := s.pipeline.Boards
-
-	handle(s, route{
+func addPlayers(to routes, boards *leaderboard.Service) {
+	handle(to, route{
 		method: http.MethodGet, path: "/v1/players/standings", id: "listStandings", tag: playersTag, needs: read, opens: aboutSelf | byHandler, cached: true,
 		summary: "List a player's place in every table",
 	}, func(c *call, in *standingsInput) (api.StandingList, error) {
 		return boards.StandingsIn(c.ctx(), api.StandingsQuery(*in), c.mayRead)
 	})
 
-	handle(s, route{
+	handle(to, route{
 		method: http.MethodGet, path: "/v1/players/search", id: "searchPlayers", tag: playersTag, needs: read, cached: true, openQuery: true,
 		summary: "Find players by name",
-	}, s.searchPlayers)
+	}, func(c *call, in *playerSearchInput) (api.PlayerHits, error) { return searchPlayers(c, boards, in) })
 
-	handle(s, route{
+	handle(to, route{
 		method: http.MethodGet, path: "/v1/players/profile", id: "getPlayer", tag: playersTag, needs: administer,
 		summary: "Read a player's name and state",
 	}, func(c *call, in *playerInput) (api.Player, error) {
 		return boards.Player(c.ctx(), in.Player)
 	})
 
-	handle(s, route{
+	handle(to, route{
 		method: http.MethodGet, path: "/v1/players/history", id: "listHistory", tag: playersTag, needs: administer,
 		summary: "List a player's events on a board",
 	}, func(c *call, in *historyInput) (api.HistoryPage, error) {
 		return boards.History(c.ctx(), in.Player, in.Board, in.Cursor, in.Limit)
 	})
 
-	addModeration(s, "void", "Undo one event, as if it had never been sent", boards.Void)
-	addModeration(s, "remove", "Void all of a player's events so far on one board", boards.Remove)
-	addModeration(s, "rename", "Set a player's name, and lock or unlock it", boards.Rename)
-	addModeration(s, "ban", "Take a player off every table", ofPlayer(boards.Ban))
-	addModeration(s, "unban", "Restore a player, as if never banned", ofPlayer(boards.Unban))
-	addModeration(s, "erase", "Remove a player's id, name and metadata for good", ofPlayer(boards.Erase))
+	addModeration(to, "void", "Undo one event, as if it had never been sent", boards.Void)
+	addModeration(to, "remove", "Void all of a player's events so far on one board", boards.Remove)
+	addModeration(to, "rename", "Set a player's name, and lock or unlock it", boards.Rename)
+	addModeration(to, "ban", "Take a player off every table", ofPlayer(boards.Ban))
+	addModeration(to, "unban", "Restore a player, as if never banned", ofPlayer(boards.Unban))
+	addModeration(to, "erase", "Remove a player's id, name and metadata for good", ofPlayer(boards.Erase))
 
-	handle(s, route{
+	handle(to, route{
 		method: http.MethodGet, path: "/v1/actions", id: "listActions", tag: playersTag, needs: administer,
 		summary: "List the audit log of moderation",
 	}, func(c *call, in *actionsInput) (api.ActionList, error) {
 		return boards.Actions(c.ctx(), in.Player, in.Cursor, in.Limit)
 	})
 
-	handle(s, route{
+	handle(to, route{
 		method: http.MethodGet, path: "/v1/actions/{id}", id: "getAction", tag: playersTag, needs: administer,
 		summary: "Read the progress of an act of moderation",
 	}, func(c *call, in *idInput) (api.Action, error) {
@@ -109,7 +107,7 @@ func (s *Server) addPlayers() {
 	})
 }
 
-func (s *Server) searchPlayers(c *call, in *playerSearchInput) (api.PlayerHits, error) {
+func searchPlayers(c *call, boards *leaderboard.Service, in *playerSearchInput) (api.PlayerHits, error) {
 	if in.Board == "" && (in.Period != "" || in.Segment != "") {
 		return api.PlayerHits{}, invalid("period and segment need board")
 	}
@@ -122,17 +120,17 @@ func (s *Server) searchPlayers(c *call, in *playerSearchInput) (api.PlayerHits, 
 		return api.PlayerHits{}, err
 	}
 	unfolded, _, _ := indexing.NameQuery(filters) // It refuses the same filters.
-	return s.pipeline.Boards.SearchPlayers(c.ctx(), leaderboard.PlayerSearch{
+	return boards.SearchPlayers(c.ctx(), leaderboard.PlayerSearch{
 		Query: filters.Encode(), Tokens: tokens, FormerTokens: unfolded, Match: match, Cursor: in.Cursor, Limit: in.Limit,
 		Table: api.Table{Board: in.Board, Period: in.Period, Segment: in.Segment},
 	})
 }
 
-func addModeration[Request any](s *Server, name, summary string, act func(context.Context, Request) (api.Action, error)) {
-	action := s.schema(reflect.TypeFor[api.Action]())
+func addModeration[Request any](to routes, name, summary string, act func(context.Context, Request) (api.Action, error)) {
+	action := to.schema(reflect.TypeFor[api.Action]())
 	begun := jsonResponse("Begun. Maintenance finishes it.", action)
 	begun.Headers = map[string]*huma.Param{"Location": {Description: "Where to read the progress.", Schema: &huma.Schema{Type: huma.TypeString}}}
-	handle(s, route{
+	handle(to, route{
 		method: http.MethodPost, path: "/v1/players/" + name, id: name, tag: playersTag, needs: administer, summary: summary,
 		responses: map[string]*huma.Response{"200": jsonResponse("Done.", action), "202": begun},
 		errors:    []int{http.StatusNotFound, http.StatusConflict},

@@ -47,14 +47,14 @@ func CloudEventHandler(p *pipeline.Pipeline) func(context.Context, event.Event) 
 	}
 }
 
-func (s *Server) addPush() {
-	handleDirect[noInput](s, route{
+func addPush(to routes, p *pipeline.Pipeline) {
+	handleDirect[noInput](to, route{
 		method: http.MethodPost, path: "/v1/pubsub/push", id: "push", tag: "Events", needs: deliver, openQuery: true,
 		summary: "Take a delivery from Pub/Sub or Eventarc",
 		description: "The body is a push envelope, or a CloudEvent from Eventarc: a Pub/Sub message or a Datastore entity event. " +
 			"Any status but 204 has it delivered again.",
 		body: &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{
-			mediaJSON:              {Schema: s.schema(reflect.TypeFor[pushEnvelope]())},
+			mediaJSON:              {Schema: to.schema(reflect.TypeFor[pushEnvelope]())},
 			"application/protobuf": {Schema: &huma.Schema{Type: huma.TypeString, Format: "binary"}},
 		}},
 		responses: noContent("The event is applied, or stored as a dead letter."),
@@ -66,7 +66,7 @@ func (s *Server) addPush() {
 			if err != nil {
 				return err
 			}
-			return c.noContent(s.pipeline.Deliver(c.ctx(), message))
+			return c.noContent(p.Deliver(c.ctx(), message))
 		})
 	})
 }

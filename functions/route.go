@@ -43,15 +43,18 @@ type route struct {
 	cacheControl, publicCacheControl []string
 }
 
+// routes is all that a feature sees of the server: a place to add its operations.
+type routes struct{ api huma.API }
+
 // noInput is the input of a route without parameters.
 type noInput struct{}
 
 // handle adds a route that answers with JSON. huma fills In from the request.
-func handle[In, Out any](s *Server, rt route, answer func(*call, *In) (Out, error)) {
+func handle[In, Out any](to routes, rt route, answer func(*call, *In) (Out, error)) {
 	if rt.responses == nil {
-		rt.responses = answers[Out](s)
+		rt.responses = answers[Out](to)
 	}
-	handleRaw(s, rt, func(c *call, in *In) error {
+	handleRaw(to, rt, func(c *call, in *In) error {
 		out, err := answer(c, in)
 		if err != nil {
 			return err
@@ -61,8 +64,8 @@ func handle[In, Out any](s *Server, rt route, answer func(*call, *In) (Out, erro
 }
 
 // handleRaw adds a route whose handler writes its own answer.
-func handleRaw[In any](s *Server, rt route, serve func(*call, *In) error) {
-	huma.Register(s.api, s.operation(&rt), func(_ context.Context, in *In) (*huma.StreamResponse, error) {
+func handleRaw[In any](to routes, rt route, serve func(*call, *In) error) {
+	huma.Register(to.api, to.operation(&rt), func(_ context.Context, in *In) (*huma.StreamResponse, error) {
 		return &huma.StreamResponse{Body: func(ctx huma.Context) {
 			c := ctx.(humaCall).call
 			if err := serve(c, in); err != nil {
@@ -74,14 +77,14 @@ func handleRaw[In any](s *Server, rt route, serve func(*call, *In) error) {
 
 // handleDirect adds a busy route, whose handler reads the request without
 // reflection. In only declares the parameters.
-func handleDirect[In any](s *Server, rt route, serve func(*call) error) {
+func handleDirect[In any](to routes, rt route, serve func(*call) error) {
 	rt.direct = serve
-	handleRaw[In](s, rt, nil)
+	handleRaw[In](to, rt, nil)
 }
 
 // answers documents a 200 whose body is an Out.
-func answers[Out any](s *Server) map[string]*huma.Response {
-	return map[string]*huma.Response{"200": jsonResponse("OK", s.schema(reflect.TypeFor[Out]()))}
+func answers[Out any](to routes) map[string]*huma.Response {
+	return map[string]*huma.Response{"200": jsonResponse("OK", to.schema(reflect.TypeFor[Out]()))}
 }
 
 const routeKey = "route"

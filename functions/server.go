@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/danielgtaylor/huma/v2"
 	"github.com/rs/cors"
 
 	"github.com/scorerank/scorerank/functions/internal/sharing"
@@ -58,7 +57,6 @@ type Server struct {
 	pipeline *pipeline.Pipeline
 	options  Options
 	gate     *gate
-	api      huma.API
 	mux      *http.ServeMux
 	handler  http.Handler
 	// methods holds the methods that each path answers.
@@ -105,26 +103,26 @@ func New(p *pipeline.Pipeline, options Options) *Server {
 	s.running, s.stop = context.WithCancel(context.Background())
 	s.answers = sharedAnswers{sharing.New[[]byte](options.CacheMaxAge, sharedAnswerBytes), &s.options, &s.versions}
 	s.watches = watching.NewHub(s.running, watchedTables{p.Boards, s.room.reading}.source(options.Changes), watching.DefaultLimits)
-	s.api = newAPI(s)
 
+	to := routes{newAPI(s)}
 	if options.Role != RoleWorker {
-		s.addIngest()
-		s.addBoards()
-		s.addTables()
-		s.addPages()
-		s.addWatch()
-		s.addPlayers()
-		s.addAccounts()
-		s.addTournaments()
-		s.addLeagues()
-		s.addCollections()
-		s.addLetters()
-		s.addStoreOperations()
+		addIngest(to, p)
+		addBoards(to, p.Boards)
+		addTables(to, p.Boards, p.Counters)
+		addPages(to, p.Boards)
+		addWatch(to)
+		addPlayers(to, p.Boards)
+		addAccounts(to, p)
+		addTournaments(to, p.Boards)
+		addLeagues(to, p.Boards)
+		addCollections(to, p.Collections)
+		addLetters(to, p)
+		s.addStoreOperations(to)
 		s.addConsole()
 	}
-	s.addPush()
-	s.addOperations()
-	s.addOpenAPI()
+	addPush(to, p)
+	s.addOperations(to)
+	addOpenAPI(to)
 	s.addRefusals()
 
 	s.handler = s.mux

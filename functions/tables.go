@@ -10,6 +10,8 @@ import (
 
 	"github.com/scorerank/scorerank/api"
 	"github.com/scorerank/scorerank/events"
+	"github.com/scorerank/scorerank/leaderboard"
+	"github.com/scorerank/scorerank/pipeline"
 )
 
 const mediaLines = "application/x-ndjson"
@@ -48,46 +50,49 @@ type counterInput struct {
 	Name string `query:"name" required:"true" doc:"The counter's name." example:"dragons-slain"`
 }
 
-func (s *Server) addTables() {
+func addTables(to routes, boards *leaderboard.Service, counters *pipeline.Counters) {
+	tables := tableReader{boards}
 	const tag = "Standings"
 
-	handleDirect[entriesInput](s, route{
+	handleDirect[entriesInput](to, route{
 		method: http.MethodGet, path: "/v1/boards/{board}/entries", id: "listEntries", tag: tag, needs: readTables, cached: true,
 		summary:     "Read a page of a table",
 		description: "Give at most one of cursor, offset, around and player.",
-		responses:   answers[api.EntryPage](s), errors: []int{http.StatusTooManyRequests},
-	}, s.entries)
+		responses:   answers[api.EntryPage](to), errors: []int{http.StatusTooManyRequests},
+	}, tables.entries)
 
-	handleDirect[rankInput](s, route{
+	handleDirect[rankInput](to, route{
 		method: http.MethodGet, path: "/v1/boards/{board}/rank", id: "getRank", tag: tag, needs: readTables, cached: true,
 		summary:     "Read the rank of a player or a score",
 		description: "A player who is not ranked is 404.",
-		responses:   answers[api.Rank](s),
-	}, s.rank)
+		responses:   answers[api.Rank](to),
+	}, tables.rank)
 
-	handle(s, route{
+	handle(to, route{
 		method: http.MethodGet, path: "/v1/boards/{board}/distribution", id: "getDistribution", tag: tag, needs: read, cached: true,
 		summary: "Read how a table's scores are spread",
 	}, func(c *call, _ *tableInput) (api.Distribution, error) {
-		return s.pipeline.Boards.Distribution(c.ctx(), c.table())
+		return boards.Distribution(c.ctx(), c.table())
 	})
 
-	handleRaw(s, route{
+	handleRaw(to, route{
 		method: http.MethodGet, path: "/v1/boards/{board}/export", id: "exportEntries", tag: tag, needs: administer, long: true,
 		summary: "Stream a whole table",
 		responses: streams(mediaLines, "One entry a line, from one snapshot. A failure midway breaks the connection.",
-			s.schema(reflect.TypeFor[api.ExportedEntry]())),
-	}, s.export)
+			to.schema(reflect.TypeFor[api.ExportedEntry]())),
+	}, tables.export)
 
-	handle(s, route{
+	handle(to, route{
 		method: http.MethodGet, path: "/v1/counters", id: "getCounter", tag: tag, needs: read, cached: true,
 		summary: "Read a counter",
 	}, func(c *call, in *counterInput) (api.Counter, error) {
-		return s.pipeline.Counters.Value(c.ctx(), in.Name)
+		return counters.Value(c.ctx(), in.Name)
 	})
 }
 
-func (s *Server) entries(c *call) error {
+type tableReader struct{ boards *leaderboard.Service }
+
+func (tables tableReader) entries(c *call) error {
 	limit, limitErr := c.whole("limit", 1, api.MaxLimit)
 	offset, offsetErr := c.whole("offset", 0, math.MaxInt64)
 	if err := cmp.Or(limitErr, offsetErr, c.atMostOne("cursor", "offset", "around", "player")); err != nil {
@@ -104,7 +109,7 @@ func (s *Server) entries(c *call) error {
 	if err := c.reservePage(max(query.Limit, len(query.Players))); err != nil {
 		return err
 	}
-	page, err := s.pipeline.Boards.Entries(c.ctx(), query)
+	page, err := tables.boards.Entries(c.ctx(), query)
 	if err != nil {
 		return err
 	}
@@ -118,7 +123,7 @@ func (s *Server) entries(c *call) error {
 	return err
 }
 
-func (s *Server) rank(c *call) error {
+func (tables tableReader) rank(c *call) error {
 	query := api.RankQuery{Table: c.table(), Player: c.query.Get("player")}
 	var scoreErr, tiebreakErr, namedErr error
 	query.Tiebreaks, namedErr = c.tiebreaks()
@@ -133,7 +138,7 @@ func (s *Server) rank(c *call) error {
 	case query.Tiebreak != "" && query.Score == "":
 		return invalid("tiebreak goes with score, not with player")
 	}
-	rank, err := s.pipeline.Boards.Rank(c.ctx(), query)
+	rank, err := tables.boards.Rank(c.ctx(), query)
 	if err != nil {
 		return err
 	}
@@ -151,9 +156,9 @@ func (c *call) number(name string) (events.Number, error) {
 	return n, nil
 }
 
-func (s *Server) export(c *call, _ *tableInput) error {
+func (tables tableReader) export(c *call, _ *tableInput) error {
 	return c.stream(mediaLines, func(w *bufio.Writer) error {
-		return s.pipeline.Boards.ExportLines(c.ctx(), c.table(), func(entry api.ExportedEntry) error {
+		return tables.boards.ExportLines(c.ctx(), c.table(), func(entry api.ExportedEntry) error {
 			line, err := appendExported(w.AvailableBuffer(), &entry)
 			if err == nil {
 				_, err = w.Write(append(line, '\n'))

@@ -5,6 +5,7 @@ import (
 
 	"github.com/scorerank/scorerank/api"
 	"github.com/scorerank/scorerank/events"
+	"github.com/scorerank/scorerank/leaderboard"
 )
 
 type finalizeInput struct {
@@ -32,11 +33,10 @@ type runsInput struct {
 	Timezone string `query:"timezone" doc:"The board's zone. By default, UTC."`
 }
 
-func (s *Server) addTournaments() {
+func addTournaments(to routes, boards *leaderboard.Service) {
 	const tag = "Tournaments"
-	boards := s.pipeline.Boards
 
-	handle(s, route{
+	handle(to, route{
 		method: http.MethodPost, path: "/v1/boards/{board}/finalize", id: "finalize", tag: tag, needs: administer,
 		summary:     "End the hold of a sealed period",
 		description: "Its tables then never change, and its rewards can be claimed. It is safe to repeat.",
@@ -45,21 +45,21 @@ func (s *Server) addTournaments() {
 		return boards.Finalize(c.ctx(), in.Board, in.Period)
 	})
 
-	handle(s, route{
+	handle(to, route{
 		method: http.MethodGet, path: "/v1/boards/{board}/winners", id: "listWinners", tag: tag, needs: administer,
 		summary: "List the rewards of a final period, and who has claimed", errors: []int{http.StatusConflict},
 	}, func(c *call, in *winnersInput) (api.WinnerList, error) {
 		return boards.Winners(c.ctx(), in.Board, in.Period, in.Cursor, in.Limit)
 	})
 
-	handle(s, route{
+	handle(to, route{
 		method: http.MethodGet, path: "/v1/players/rewards", id: "listRewards", tag: tag, needs: read, opens: aboutSelf | byHandler,
 		summary: "List what a player has won", errors: []int{http.StatusNotFound},
 	}, func(c *call, in *rewardsInput) (api.RewardList, error) {
 		return boards.Rewards(c.ctx(), in.Player, in.Board, in.Cursor, c.mayRead)
 	})
 
-	handle(s, route{
+	handle(to, route{
 		method: http.MethodPost, path: "/v1/players/claim", id: "claim", tag: tag, needs: publish,
 		summary:     "Claim a reward",
 		description: "The first id gets the reward, as often as it asks. Another id, a banned player and a period that is not final are 409. No reward is 404.",
@@ -68,7 +68,7 @@ func (s *Server) addTournaments() {
 		return boards.Claim(c.ctx(), in.Body)
 	})
 
-	handle(s, route{
+	handle(to, route{
 		method: http.MethodGet, path: "/v1/runs", id: "listRuns", tag: tag, needs: administer,
 		summary: "See the next five runs of a schedule, before a board has it",
 	}, func(_ *call, in *runsInput) (api.PeriodList, error) {

@@ -42,8 +42,8 @@ type watchInput struct {
 	Heartbeat int    `query:"heartbeat" minimum:"1" maximum:"60" doc:"Send an event named heartbeat every so many seconds, for as long as the last page is known to be current."`
 }
 
-func (s *Server) addWatch() {
-	handleRaw(s, route{
+func addWatch(to routes) {
+	handleRaw(to, route{
 		method: http.MethodGet, path: "/v1/boards/{board}/watch", id: "watchEntries", tag: "Standings", needs: readTables, long: true,
 		summary: "Follow the top of a table", description: "The stream ends after some minutes. Reconnect at once.",
 		responses: streams(mediaEventStream, "Server-sent events: one at once, and one after each change. The data is an EntryPage without cursors.",
@@ -51,7 +51,7 @@ func (s *Server) addWatch() {
 		errors: []int{http.StatusTooManyRequests},
 	}, func(c *call, in *watchInput) error {
 		limit := cmp.Or(in.Limit, api.DefaultLimit)
-		watcher, err := s.watches.Join(c.caller, c.table(), limit)
+		watcher, err := c.server.watches.Join(c.caller, c.table(), limit)
 		if errors.Is(err, watching.ErrClosed) {
 			return errClosing
 		} else if err != nil {
@@ -61,7 +61,7 @@ func (s *Server) addWatch() {
 			_ = conn.SetWriteBuffer(watchBuffer) // Otherwise a stall is only noticed later.
 		}
 		stream := watchStream{
-			streamWriter: streamWriter{call: c, media: mediaEventStream, patience: s.patience.stall},
+			streamWriter: streamWriter{call: c, media: mediaEventStream, patience: c.server.patience.stall},
 			watcher:      watcher, limit: limit, beat: time.Duration(in.Heartbeat) * time.Second,
 		}
 		defer stream.leave()

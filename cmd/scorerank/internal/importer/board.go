@@ -20,7 +20,7 @@ import (
 const MaxDecimals = 9
 
 // prepareBoard does all that comes before the rows are sent.
-func (j *job) prepareBoard(ctx context.Context) error {
+func (j *boardSetup) prepareBoard(ctx context.Context) error {
 	config, missing, err := j.lookUpBoard(ctx)
 	if err != nil {
 		return err
@@ -57,7 +57,7 @@ func (j *job) prepareBoard(ctx context.Context) error {
 
 // lookUpBoard returns the board's config, or that of the board to create. The
 // config has no Operator if the key may not read it.
-func (j *job) lookUpBoard(ctx context.Context) (config api.BoardConfig, missing bool, err error) {
+func (j *boardSetup) lookUpBoard(ctx context.Context) (config api.BoardConfig, missing bool, err error) {
 	config, err = j.server.Board(ctx, j.Board)
 	switch {
 	case errors.Is(err, api.ErrNotFound) && j.NewBoard.Operator != "":
@@ -92,7 +92,7 @@ func (j *job) needsTime() error {
 }
 
 // agreesWith keeps flags that were meant for a new board from being ignored.
-func (j *job) agreesWith(config api.BoardConfig) error {
+func (j *boardSetup) agreesWith(config api.BoardConfig) error {
 	decimals := ""
 	if j.Decimals != nil {
 		decimals = strconv.Itoa(*j.Decimals)
@@ -115,7 +115,7 @@ func (j *job) agreesWith(config api.BoardConfig) error {
 }
 
 // calendarOf reads a date alone as the start of that day on the board.
-func (j *job) calendarOf(config api.BoardConfig) (spelling.Calendar, error) {
+func (j *boardSetup) calendarOf(config api.BoardConfig) (spelling.Calendar, error) {
 	zone, err := time.LoadLocation(config.Timezone)
 	if err != nil {
 		return spelling.Calendar{}, fmt.Errorf("the board's time zone: %w", err)
@@ -129,7 +129,7 @@ func (j *job) calendarOf(config api.BoardConfig) (spelling.Calendar, error) {
 }
 
 // noteUnfedTables points out tables that the rows will miss without being rejected.
-func (j *job) noteUnfedTables(scores *scoreColumns) {
+func (j *boardSetup) noteUnfedTables(scores *scoreColumns) {
 	config := scores.config
 	for _, segment := range config.Segments {
 		if _, fed := scores.attributes[segment]; !fed {

@@ -16,7 +16,7 @@ import (
 )
 
 // prepareCollection does all that comes before the rows are sent.
-func (j *job) prepareCollection(ctx context.Context) error {
+func (j *collectionSetup) prepareCollection(ctx context.Context) error {
 	kinds, err := j.lookUpFields(ctx)
 	if err != nil {
 		return err
@@ -46,7 +46,7 @@ func (j *job) prepareCollection(ctx context.Context) error {
 }
 
 // lookUpFields returns the type of each field in the collection's schema.
-func (j *job) lookUpFields(ctx context.Context) (map[string]string, error) {
+func (j *collectionSetup) lookUpFields(ctx context.Context) (map[string]string, error) {
 	collection, err := j.server.Collection(ctx, j.Collection)
 	if errors.Is(err, api.ErrNotFound) {
 		return nil, api.Errorf(api.ErrNotFound, "there is no collection %q; declare it in scorerank.yaml, or with scorerank collection put", j.Collection)
@@ -69,7 +69,7 @@ func (j *job) lookUpFields(ctx context.Context) (map[string]string, error) {
 }
 
 // findFields returns a field for every named column, declared or not.
-func (j *job) findFields(kinds map[string]string) ([]field, error) {
+func (j *collectionSetup) findFields(kinds map[string]string) ([]field, error) {
 	fields := make([]field, len(j.survey.names))
 	for i, name := range j.survey.names {
 		if first := slices.Index(j.survey.names, name); first < i && name != "" {
@@ -101,7 +101,7 @@ func (j *job) findFields(kinds map[string]string) ([]field, error) {
 	return slices.DeleteFunc(fields, func(f field) bool { return f.key == "" }), nil
 }
 
-func (j *job) settleFields(fields []field) (err error) {
+func (j *collectionSetup) settleFields(fields []field) (err error) {
 	var numbers []column
 	for _, f := range fields {
 		if f.kind == "number" {

@@ -110,13 +110,26 @@ type job struct {
 	// digest is set if no column holds the events' ids.
 	digest string
 	at     time.Time
-	// configHidden is set if the key may not read the board's config.
-	configHidden bool
 	// boardToCreate is set until the first good row needs the board, so that a file
 	// without one leaves no board that was fitted to its faults.
 	boardToCreate *api.BoardConfig
 	// newBoard stays set after that.
 	newBoard bool
+}
+
+// boardSetup settles how a job's rows become scores, before any is sent.
+type boardSetup struct {
+	*job
+	// configHidden is set if the key may not read the board's config.
+	configHidden bool
+}
+
+// collectionSetup settles how they become documents.
+type collectionSetup struct{ *job }
+
+// sender sends the rows of a job that is set up.
+type sender struct {
+	*job
 	// tooPrecise is set once a row has been refused for its decimals.
 	tooPrecise bool
 }
@@ -126,14 +139,14 @@ type job struct {
 // is safe.
 func Run(ctx context.Context, server *client.Client, file io.ReadSeeker, options Options, observer Observer) (Summary, error) {
 	j := &job{Options: options, server: server, observer: observer, file: file}
-	prepare := j.prepareBoard
+	prepare := (&boardSetup{job: j}).prepareBoard
 	if j.Collection != "" {
-		prepare = j.prepareCollection
+		prepare = (&collectionSetup{j}).prepareCollection
 	}
 	if err := prepare(ctx); err != nil {
 		return Summary{}, err
 	}
-	return j.send(ctx)
+	return (&sender{job: j}).send(ctx)
 }
 
 // timed reports whether the rows bring their own time.

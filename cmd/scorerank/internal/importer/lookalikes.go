@@ -32,7 +32,7 @@ func (l *lookalikes) add(keyword spelling.Example) {
 }
 
 // noteLookalikes is called once every row has been read.
-func (j *job) noteLookalikes() {
+func (j *sender) noteLookalikes() {
 	for i, column := range j.survey.columns {
 		if column.keywords.note != "" {
 			j.observer.Note(j.survey.names[i] + ": " + column.keywords.note)

@@ -10,7 +10,7 @@ import (
 )
 
 // planBoard fits the config of a missing board to the file.
-func (j *job) planBoard(scores *scoreColumns) {
+func (j *boardSetup) planBoard(scores *scoreColumns) {
 	config := &scores.config
 	if config.Order == "" && scores.score.survey.durations {
 		config.Order = "asc"
@@ -37,7 +37,7 @@ func surelyLate(periods []string, when time.Time) bool {
 }
 
 // createBoard creates the planned board, if there is one still to create.
-func (j *job) createBoard(ctx context.Context) error {
+func (j *sender) createBoard(ctx context.Context) error {
 	config := j.boardToCreate
 	if config == nil {
 		return nil

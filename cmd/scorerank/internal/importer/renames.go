@@ -17,7 +17,7 @@ const maxRenameChecks = 1000
 
 // noteRenames warns if the first rows give other names to players whom the server
 // knows. That is what two files look like whose ids mean different people.
-func (j *job) noteRenames(ctx context.Context, first []events.Event) {
+func (j *sender) noteRenames(ctx context.Context, first []events.Event) {
 	var players []string
 	names := map[string]string{}
 	for _, event := range first {

@@ -10,7 +10,7 @@ import (
 
 // settleDecimals sets how many decimals the scores may have: as the board says, or
 // the flag, or for a new board the file.
-func (j *job) settleDecimals(scores *scoreColumns, newBoard bool) error {
+func (j *boardSetup) settleDecimals(scores *scoreColumns, newBoard bool) error {
 	file := scores.score.survey.byMark[scores.score.mark]
 	longest := file.longest
 	switch {

@@ -29,7 +29,7 @@ type scoreColumns struct {
 	hidden bool
 }
 
-func (j *job) findScoreColumns(config api.BoardConfig) (*scoreColumns, error) {
+func (j *boardSetup) findScoreColumns(config api.BoardConfig) (*scoreColumns, error) {
 	s := &scoreColumns{board: j.Board, config: config, attributes: map[string]column{}, playerPrefix: j.PlayerPrefix, round: j.Round, hidden: j.configHidden}
 	var missing error
 	find := func(name string) column {

@@ -37,7 +37,7 @@ type rowReport struct {
 
 // send parses the next batch while the server applies the last. Only one request
 // is ever in flight, as the server stamps events in the order that they come.
-func (j *job) send(ctx context.Context) (Summary, error) {
+func (j *sender) send(ctx context.Context) (Summary, error) {
 	summary := Summary{Outcomes: map[events.Outcome]int{}}
 	total := j.rowsToSend()
 	if total == 0 {
@@ -76,7 +76,7 @@ func (j *job) send(ctx context.Context) (Summary, error) {
 }
 
 // noteOutcome explains what the summary alone would leave a riddle.
-func (j *job) noteOutcome(summary Summary) {
+func (j *sender) noteOutcome(summary Summary) {
 	if j.tooPrecise && j.Board != "" && !j.Round {
 		j.observer.Note("a score with more decimals than the board takes is a bad row; --round rounds them")
 	}
@@ -91,7 +91,7 @@ func (j *job) noteOutcome(summary Summary) {
 	}
 }
 
-func (j *job) whyDuplicates() string {
+func (j *sender) whyDuplicates() string {
 	switch {
 	case j.Collection != "":
 		return "this table was imported into the collection before, and is not written twice, even if the documents have changed since; " +
@@ -103,7 +103,7 @@ func (j *job) whyDuplicates() string {
 		"to count another column, use another board, or --id with a column of ids"
 }
 
-func (j *job) parse(ctx context.Context, total int, batches chan<- batch) error {
+func (j *sender) parse(ctx context.Context, total int, batches chan<- batch) error {
 	var next batch
 	number := 0
 	_, err := j.read(ctx, func(row tabular.Row) error {
@@ -134,7 +134,7 @@ func (j *job) parse(ctx context.Context, total int, batches chan<- batch) error 
 }
 
 // event reads the row that has this number among the table's rows.
-func (j *job) event(row tabular.Row, number int) (event events.Event, err error) {
+func (j *sender) event(row tabular.Row, number int) (event events.Event, err error) {
 	if row.Fault != nil {
 		return event, row.Fault
 	}
@@ -169,7 +169,7 @@ func (j *job) event(row tabular.Row, number int) (event events.Event, err error)
 	return event, nil
 }
 
-func (j *job) apply(ctx context.Context, b batch, summary *Summary) error {
+func (j *sender) apply(ctx context.Context, b batch, summary *Summary) error {
 	if j.DryRun {
 		b.events = nil
 	}

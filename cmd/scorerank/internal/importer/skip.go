@@ -67,7 +67,7 @@ func (s skips) fault(cell tabular.Cell) error {
 
 // settleSkips says once, instead of for each of hundreds of rows, that a results
 // file has words for those who have no result.
-func (j *job) settleSkips(score column) skips {
+func (j *boardSetup) settleSkips(score column) skips {
 	s, found := skips{asked: j.Skip}, score.survey.words
 	maps.DeleteFunc(found.counts, func(word string, _ int) bool { return s.isAsked(word) })
 	if found.prose || len(found.counts) == 0 || slices.Max(slices.Collect(maps.Values(found.counts))) < manyRows {

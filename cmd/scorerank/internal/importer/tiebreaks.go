@@ -23,7 +23,7 @@ type tiebreakColumns struct {
 
 // findTiebreaks takes the columns that the flags name. For the board's other
 // tiebreaks it looks for those of an export, and then for their own names.
-func (j *job) findTiebreaks(config api.BoardConfig) (t tiebreakColumns, err error) {
+func (j *boardSetup) findTiebreaks(config api.BoardConfig) (t tiebreakColumns, err error) {
 	for _, pair := range j.Columns.Tiebreaks {
 		name, in, renamed := strings.Cut(pair, "=")
 		if !renamed {

@@ -63,7 +63,7 @@ func (s *survey) addsUp() bool {
 var errDoubtfulTotals = errors.New("this looks like a row of totals, though it does not add up; delete it, or pass --keep-totals to import it")
 
 // rowsToSend counts the rows to go through. Totals that add up are left out.
-func (j *job) rowsToSend() int {
+func (j *sender) rowsToSend() int {
 	switch s := j.survey; {
 	case s.totals == nil:
 		return s.rows
