@@ -50,14 +50,14 @@ func (boardListCmd) Run(ctx context.Context, parent *boardCmd) error {
 	if parent.JSON {
 		return printJSON(api.BoardList{Boards: boards})
 	}
-	table := terminal.NewTable("BOARD", "OPERATOR", "ORDER", "RANKING", "PERIODS", "SEGMENTS", "TEMPLATE")
+	table := terminal.NewTable("BOARD", "OPERATOR", "ORDER", "RANKING", "PERIODS", "SEGMENTS", "TEMPLATE", "PROBLEM")
 	for _, board := range boards {
 		config := board.Config
 		for _, schedule := range config.Schedules {
 			config.Periods = append(config.Periods, schedule.ID)
 		}
 		table.Add(board.Name, config.Operator, config.Order, config.Ranking,
-			strings.Join(config.Periods, ","), strings.Join(config.Segments, ","), board.Template)
+			strings.Join(config.Periods, ","), strings.Join(config.Segments, ","), board.Template, board.Problem)
 	}
 	return table.Print(os.Stdout, `There are no boards yet. "scorerank board put NAME" creates one.`)
 }
