@@ -76,7 +76,8 @@ func ingest(c *call, p *pipeline.Pipeline) error {
 			return err
 		}
 		inheritTrace(batch, c.r.Header.Get("Traceparent"))
-		results, err := p.Submit(c.ctx(), batch, pipeline.SubmitOptions{Wait: in.Wait, Backfill: in.Backfill, Recall: in.Ranks})
+		options := pipeline.SubmitOptions{Wait: in.Wait, Backfill: in.Backfill, Recall: in.Ranks, Stamp: c.player != nil}
+		results, err := p.Submit(c.ctx(), batch, options)
 		if err != nil {
 			return err
 		}

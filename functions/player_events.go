@@ -6,7 +6,6 @@ import (
 	"encoding/hex"
 	"net/http"
 	"slices"
-	"time"
 
 	"github.com/scorerank/scorerank/api"
 	"github.com/scorerank/scorerank/events"
@@ -32,7 +31,7 @@ func sourceOf(player *tokens.Player) string {
 }
 
 // admitPlayerEvents refuses the whole batch unless the player may send each of
-// its events now. It replaces what a player may not choose.
+// its events now. It replaces what a player may not choose, apart from the time.
 func (c *call) admitPlayerEvents(batch []events.Event) error {
 	counts, err := makeOwn(batch, c.player)
 	if err != nil {
@@ -82,7 +81,7 @@ func makeOwn(batch []events.Event, player *tokens.Player) (map[string]int, error
 			return nil, newProblem(http.StatusForbidden, "event %d: data.extra needs a publish key", i)
 		}
 		score.Attributes = player.Attributes
-		batch[i].Source, batch[i].Time, batch[i].Data = source, time.Time{}, score
+		batch[i].Source, batch[i].Data = source, score
 		if counts[score.Board]++; len(counts) > maxPlayerBoards {
 			return nil, newProblem(http.StatusRequestEntityTooLarge, "a player's request may name %d boards", maxPlayerBoards)
 		}

@@ -22,6 +22,8 @@ type SubmitOptions struct {
 	Backfill bool
 	// Recall gives the result of each score that is applied here an [events.Prior].
 	Recall bool
+	// Stamp replaces the time of each event with that of its arrival.
+	Stamp bool
 }
 
 // Submit takes the events of one request, which must be well-formed (see
@@ -44,6 +46,9 @@ func (p *Pipeline) Submit(ctx context.Context, batch []events.Event, options Sub
 			return nil, api.Errorf(api.ErrInvalid, "event %d: data: is required", i)
 		}
 		deliveries[i] = events.Delivery{Event: batch[i], Published: time.UnixMicro(stamp + int64(i)).UTC(), Backfill: options.Backfill, Recall: options.Recall}
+		if options.Stamp {
+			deliveries[i].Time = deliveries[i].Published
+		}
 	}
 	if p.broker == nil || options.Wait || options.Backfill {
 		return p.applyAll(ctx, lanes.Request{Events: deliveries})
