@@ -58,6 +58,58 @@ func TestAPlayerChoosesOnlyTheirScore(t *testing.T) {
 	})
 }
 
+func TestAPlayerMayScoreOnABoardThatNeedsATime(t *testing.T) {
+	each(t, playerOptions(), func(t *testing.T, w *world) {
+		w.putBoard("cup", `{"operator":"latest","history":"30d",`+openToPlayers+`}`)
+		ada := w.as(signer.Sign(t, "ada"))
+		for range 2 {
+			ada.do(submit, list(scoreOn("cup", "b", "ada", 1), scoreOn("cup", "a", "ada", 2))).is(202, `"accepted":2`)
+		}
+		ada.do(submit+"?wait=true", scoreOn("cup", "b", "ada", 1)).is(200, "duplicate")
+		ada.get("/v1/boards/cup/entries").ranks("1:ada=2")
+	})
+}
+
+func TestATokenSeesItsOwnGroupAndRewards(t *testing.T) {
+	each(t, playerOptions(), func(t *testing.T, w *world) {
+		admin, ada := w.as("admin"), w.as(signer.Sign(t, "ada"))
+		for board, access := range map[string]string{"open": "player", "closed": "key"} {
+			w.putBoard(board, `{"periods":["daily"],"league":{"size":5},"final":"manual","tiers":[{"name":"top","ranks":2,"reward":7}],"access":{"read":"`+access+`"}}`)
+			past := strings.NewReplacer(`"id"`, `"time":"2024-06-04T12:00:00Z","id"`)
+			admin.do(submit+"?backfill=true", past.Replace(list(scoreOn(board, "1", "ada", 1), scoreOn(board, "1", "bob", 2)))).is(202)
+			admin.do("POST /v1/boards/"+board+"/finalize?period=2024-06-04", "").is(200)
+		}
+		const group, rewards = "/group?period=2024-06-04&player=", "/v1/players/rewards?player="
+		ada.get("/v1/boards/open"+group+"ada").is(200, `"player":"bob"`).has("Cache-Control", "private, max-age=0")
+		ada.get("/v1/boards/open"+group+"bob").is(403, "its own player")
+		ada.get("/v1/boards/closed" + group + "ada").is(403)
+		ada.get(rewards+"bob").is(403, "its own player")
+		for query, want := range map[string]int{"ada": 1, "ada&board=open": 1, "ada&board=closed": 0, "ada&board=missing": 0} {
+			if won := decode[api.RewardList](ada.get(rewards + query).is(200)).Rewards; len(won) != want || want > 0 && won[0].Board != "open" {
+				t.Errorf("%s gave %+v", query, won)
+			}
+		}
+		admin.get(rewards+"ada").is(200, `"board":"closed"`)
+		for _, target := range []string{rewards + "ada&player=bob", "/v1/boards/open" + group + "ada&player=bob"} {
+			ada.get(target).is(400)
+		}
+		ada.do("POST /v1/players/claim", `{"player":"ada","board":"open","period":"2024-06-04","id":"1"}`).is(403)
+	})
+}
+
+func TestEveryReadOfAPlayersTakesATurn(t *testing.T) {
+	w := newWorld(t, embeddedStore(t), playerOptions(), impatient)
+	w.putBoard("cup", `{`+openToPlayers+`}`)
+	ada := w.as(signer.Sign(t, "ada"))
+	all := w.fill(w.server.room.guestReads, admission.Player)
+	defer all.Release()
+	for route, r := range rules {
+		if path, isRead := strings.CutPrefix(route, "GET "); isRead && (r.reads || r.self) && !strings.HasSuffix(path, "/watch") {
+			ada.get(strings.Replace(path, "{board}", "cup", 1) + "?" + r.query).is(429)
+		}
+	}
+}
+
 func TestEveryFieldOfAScoreIsKnownToBeAPlayersOrNot(t *testing.T) {
 	// makeOwn checks or replaces the first four. Decide there what a new field allows.
 	decided := []string{"Board", "Player", "Attributes", "Extra", "Score", "Tiebreak", "Tiebreaks", "Name", "Metadata"}

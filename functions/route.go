@@ -126,7 +126,7 @@ func (h humaCall) SetStatus(status int) { h.humaContext.SetStatus(invalidIsBadRe
 func (s *Server) mount(rt *route, serve func(*call) error) {
 	rt.cacheControl, rt.publicCacheControl = s.cacheControl(rt, "private"), s.cacheControl(rt, "public")
 	s.methods[rt.path] = append(s.methods[rt.path], rt.method)
-	if rt.cached && rt.needs != anyone {
+	if rt.method == http.MethodGet && rt.opening() != 0 && !rt.long {
 		serve = inTurn(serve)
 	}
 	s.mux.HandleFunc(rt.method+" "+rt.path, func(w http.ResponseWriter, r *http.Request) {
