@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -90,6 +91,9 @@ func (c *boardCmd) printConfig(config api.BoardConfig) error {
 	}
 	for _, season := range config.Seasons {
 		settings = append(settings, [2]string{"season", season.ID + ", " + season.Start + " to " + season.End})
+	}
+	if a := config.Access; a != nil {
+		settings = append(settings, [2]string{"access", fmt.Sprintf("read %s, write %s, %d events a minute", a.Read, a.Write, a.PerMinute)})
 	}
 	return printFields(slices.Concat(settings, describeTournament(config), describeLeague(config)))
 }

@@ -34,7 +34,10 @@ func TestAGameClientPlaysWithATokenFromTheCommand(t *testing.T) {
 		token, err := sign.Output()
 		must(err)
 		runCommand(t, url, 0, "board", "put", "cup", "--key", "admin", "--segments", "clan", "--access-read", "player")
-		runCommand(t, url, 0, "board", "put", "cup", "--key", "admin", "--access-write", "player", "--per-minute", "1")
+		shown, _ := runCommand(t, url, 0, "board", "put", "cup", "--key", "admin", "--access-write", "player", "--per-minute", "1")
+		if !strings.Contains(shown, "read player, write player, 1 ") {
+			t.Errorf("the settings do not show the access:\n%s", shown)
+		}
 
 		// Cloud Run speaks HTTP/2 without TLS.
 		h2c := &http.Transport{Protocols: new(http.Protocols)}
