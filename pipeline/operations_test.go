@@ -82,7 +82,8 @@ func TestAnIdleRoundCostsAFewReads(t *testing.T) {
 		w.maintain()
 		before := w.store.Usage()
 		w.maintain()
-		if used := w.store.Usage().Since(before); used.Reads > 12 || used.Commits > 0 {
+		// It reads once for each queue of tasks and each sweep, not for each board.
+		if used := w.store.Usage().Since(before); used.Reads > 16 || used.Commits > 0 {
 			t.Errorf("an idle round used %+v", used)
 		}
 	})
@@ -106,7 +107,7 @@ func TestStatusAndMetrics(t *testing.T) {
 			Mode: "embedded", Started: noon, Batches: 2, MeanBatch: 2, LagSeconds: 86400, PendingMaintenance: 1, DeadLetters: 1,
 			StoreReads: status.StoreReads, StoreWrites: status.StoreWrites,
 			Events: map[events.Outcome]int64{
-				"applied": 1, "duplicate": 1, "not_better": 1, "rejected": 1, "late": 0, "banned": 0, "erased": 0, "voided": 0,
+				"applied": 1, "duplicate": 1, "not_better": 1, "rejected": 1, "late": 0, "banned": 0, "erased": 0, "voided": 0, "no_attempts": 0,
 			},
 		})
 
