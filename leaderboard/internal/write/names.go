@@ -3,6 +3,8 @@ package write
 import (
 	"context"
 	"crypto/rand"
+	"fmt"
+	"reflect"
 	"slices"
 	"time"
 
@@ -16,6 +18,8 @@ const (
 	checksPerStep = 32
 	// promptChecks is the number of steps that a writer takes before it answers.
 	promptChecks = 2
+	// promptNames is the most names that it checks itself. Each takes a query for each of the player's boards.
+	promptNames = 8
 )
 
 // putNameChecks leaves a task for the names that a batch has replaced. See [rules.Naming].
@@ -29,28 +33,34 @@ func (bt *batch) putNameChecks(tx *store.Tx) error {
 	if len(checks) == 0 {
 		return nil
 	}
-	bt.nameTask = rand.Text()
-	return record.NameChecks.Put(tx, tasks.Task[[]record.NameCheck]{Name: bt.nameTask, Due: bt.Board.Now, State: checks})
+	name := rand.Text()
+	if len(checks) <= promptNames {
+		bt.nameTask = name
+	}
+	return record.NameChecks.Put(tx, tasks.Task[[]record.NameCheck]{Name: name, Due: bt.Board.Now, State: checks})
 }
 
 // checkNamesNow reports nothing, as the write has succeeded. Maintenance does what is left.
 func (bt *batch) checkNamesNow(ctx context.Context) {
 	for step, more := 0, bt.nameTask != ""; more && step < promptChecks; step++ {
-		more, _ = record.NameChecks.Step(store.Optimistic(ctx), bt.tables.Store, bt.nameTask, bt.Board.Now, nameChecker{bt.tables}.step)
+		more, _ = record.NameChecks.Step(store.Optimistic(ctx), bt.tables.Store, bt.nameTask, bt.Board.Now, nameChecker{bt.tables, ctx}.step)
 	}
 }
 
 // CheckNames takes one step of the first few tasks that writers have left, and says whether more are due.
 func CheckNames(ctx context.Context, ts *tables.Tables, now time.Time) (more bool, err error) {
-	return record.NameChecks.Run(store.Optimistic(ctx), ts.Store, now, nameChecker{ts}.step)
+	return record.NameChecks.Run(store.Optimistic(ctx), ts.Store, now, nameChecker{ts, ctx}.step)
 }
 
-type nameChecker struct{ *tables.Tables }
+type nameChecker struct {
+	*tables.Tables
+	ctx context.Context
+}
 
 func (c nameChecker) step(tx *store.Tx, task *tasks.Task[[]record.NameCheck]) error {
 	checks := task.State[:min(len(task.State), checksPerStep)]
 	left := slices.Clone(task.State[len(checks):])
-	if err := tx.Each(len(checks), func(i int, snapshot *store.Snapshot) error { return seekRepeats(snapshot, &checks[i]) }); err != nil {
+	if err := c.seek(task, checks); err != nil {
 		return err
 	}
 	repeated := map[record.PlayerHash][]record.NameCheck{}
@@ -65,6 +75,20 @@ func (c nameChecker) step(tx *store.Tx, task *tasks.Task[[]record.NameCheck]) er
 	task.State = append(left, more...)
 	task.Done = len(task.State) == 0
 	return err
+}
+
+// seek reads beside the transaction, whose queries would lock the player's entries and
+// receipts against every board's lane. Any snapshot that has the task has all the repeats.
+func (c nameChecker) seek(task *tasks.Task[[]record.NameCheck], checks []record.NameCheck) error {
+	return c.Store.View(c.ctx, func(snapshot *store.Snapshot) error {
+		stored, err := record.NameChecks.Get(snapshot, task.Name)
+		if err != nil {
+			return err
+		} else if !reflect.DeepEqual(stored.State, task.State) {
+			return fmt.Errorf("another step has been taken: %w", store.ErrConflict)
+		}
+		return snapshot.Each(len(checks), func(i int, snapshot *store.Snapshot) error { return seekRepeats(snapshot, &checks[i]) })
+	})
 }
 
 // seekRepeats goes on through the receipts. None gains a former name's number.
