@@ -118,7 +118,7 @@ func TestAnIdThatMatchesNobodyIsNoSuccess(t *testing.T) {
 	s := onEmbedded(t, keyless)
 	s.fillArena(1)
 	s.open("/console/player?id=p1+")
-	s.see("h1, main button", "p1␣ | Ban | Erase")
+	s.see("h1, main button", "p1␣ | Export | Ban | Erase")
 	s.press("#ban", "")
 	s.see("dialog .caution", "No player has this id…")
 	s.confirm("Ban")
