@@ -38,7 +38,7 @@ func pebbleOptions(files vfs.FS, lock *pebble.Lock, cacheBytes int64, logger *sl
 	}
 	options.Experimental.LevelMultiplier = 4
 	options.Experimental.SpanPolicyFunc = oneKindPerFile
-	// Every changed score deletes an order, so all blocks would look worth compacting.
+	// The janitor decides when deleted rows are worth a compaction.
 	options.Experimental.TombstoneDenseCompactionThreshold = -1
 	for i := range options.Levels {
 		options.Levels[i].BlockSize = 8 << 10

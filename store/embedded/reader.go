@@ -7,6 +7,7 @@ import (
 	"github.com/scorerank/scorerank/store"
 	"github.com/scorerank/scorerank/store/embedded/internal/cache"
 	"github.com/scorerank/scorerank/store/embedded/internal/kv"
+	"github.com/scorerank/scorerank/store/embedded/internal/orders"
 )
 
 // reader is a [store.Reader] of the state after one commit.
@@ -14,6 +15,7 @@ type reader struct {
 	kv.Reader
 	cache  *cache.Cache
 	number uint64
+	orders *orders.Index
 	scans  *cache.Scans // Nil in a transaction.
 }
 

@@ -16,10 +16,9 @@ func (r *reader) Scan(kind store.Kind, within store.Range, direction store.Direc
 		return r.fill(kind, rows)
 	}
 	rows := make([]store.Row, 0, min(limit, usualPage))
-	err := r.Walk(kv.Orders.Prefix(kind), within, direction, limit, func(order, name []byte) error {
-		both := string(order) + string(name) // One allocation serves the two.
-		rows = append(rows, store.Row{Order: both[:len(order)], Name: both[len(order):]})
-		return nil
+	err := r.orders.Scan(&r.Reader, kind, within, direction, limit, func(orderAndName []byte, orderSize int) {
+		both := string(orderAndName) // One allocation serves the two.
+		rows = append(rows, store.Row{Order: both[:orderSize], Name: both[orderSize:]})
 	})
 	if err != nil {
 		return nil, err
@@ -29,22 +28,27 @@ func (r *reader) Scan(kind store.Kind, within store.Range, direction store.Direc
 }
 
 func (r *reader) Orders(kind store.Kind, within store.Range, limit int) (found []string, err error) {
-	err = r.Walk(kv.Orders.Prefix(kind), within, store.Forward, limit, func(order, _ []byte) error {
-		found = append(found, string(order))
-		return nil
+	err = r.orders.Scan(&r.Reader, kind, within, store.Forward, limit, func(orderAndName []byte, orderSize int) {
+		found = append(found, string(orderAndName[:orderSize]))
 	})
 	return found, err
 }
 
-func (r *reader) Count(kind store.Kind, within store.Range) (count int64, err error) {
-	iter, err := r.Iterator(kv.Bounds(kv.Orders.Prefix(kind), within))
-	if err != nil {
-		return 0, err
+func (r *reader) OrderAt(kind store.Kind, within store.Range, position int) (order string, err error) {
+	direction, left := store.Forward, position+1
+	if position < 0 {
+		direction, left = store.Backward, -position
 	}
-	for valid := iter.First(); valid; valid = iter.Next() {
-		count++
-	}
-	return count, kv.Unavailable("counting orders", iter.Error())
+	err = r.orders.Scan(&r.Reader, kind, within, direction, left, func(orderAndName []byte, orderSize int) {
+		if left--; left == 0 {
+			order = string(orderAndName[:orderSize])
+		}
+	})
+	return order, err
+}
+
+func (r *reader) Count(kind store.Kind, within store.Range) (int64, error) {
+	return r.orders.Count(&r.Reader, kind, within)
 }
 
 func (r *reader) Records(kind store.Kind, names store.Range, limit int) (found []store.Record, err error) {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/scorerank/scorerank/store"
 	"github.com/scorerank/scorerank/store/embedded/internal/kv"
+	"github.com/scorerank/scorerank/store/embedded/internal/orders"
 	"github.com/scorerank/scorerank/store/embedded/internal/tokens"
 )
 
@@ -80,7 +81,8 @@ func balance(writes []store.Write, old []kv.Head) (added int, deletedBytes int64
 
 // stage turns writes into changes of records and of their index rows. It returns
 // the stamp of each write's tokens.
-func (t *transaction) stage(writes []store.Write, old []kv.Head) (stamps []uint64, err error) {
+func (t *transaction) stage(writes []store.Write, old []kv.Head, moves *orders.Writer) (stamps []uint64, err error) {
+	moves.Reset()
 	stamps = make([]uint64, len(writes))
 	for i := range writes {
 		w := &writes[i]
@@ -88,19 +90,17 @@ func (t *transaction) stage(writes []store.Write, old []kv.Head) (stamps []uint6
 			return nil, err
 		}
 		changeRecord(t.changes, w, stamps[i], old[i])
+		moves.Move(w.Key, old[i].Order, w.Order)
 		if t.shred && (i == 0 || w.Kind != writes[i-1].Kind) {
 			t.changes.Set(kv.Shreddings.AppendKey(t.changes.Key[:0], w.Kind, ""), t.changes.NewValue())
 		}
 	}
 	t.index.Finish()
+	t.orders = moves.Finish(t.orders, t.changes)
 	return stamps, nil
 }
 
 func changeRecord(c *kv.Changes, w *store.Write, stamp uint64, old kv.Head) {
-	if len(old.Order) > 0 && string(old.Order) != w.Order {
-		// Not Delete: the best players move most, and its tombstones would pile up on the top page.
-		c.Unset(append(kv.Orders.AppendKey(c.Key[:0], w.Kind, ""), old.Order...))
-	}
 	if w.Value == nil {
 		if old.Value != nil {
 			c.Delete(kv.Records.AppendKey(c.Key[:0], w.Kind, w.Name), len(old.Value)+len(old.Order))
@@ -108,7 +108,4 @@ func changeRecord(c *kv.Changes, w *store.Write, stamp uint64, old kv.Head) {
 		return
 	}
 	c.Set(kv.Records.AppendKey(c.Key[:0], w.Kind, w.Name), kv.AppendHead(c.NewValue(), w, stamp))
-	if w.Order != "" && w.Order != string(old.Order) {
-		c.Set(kv.Orders.AppendKey(c.Key[:0], w.Kind, w.Order), append(c.NewValue()[:0], w.Name...))
-	}
 }

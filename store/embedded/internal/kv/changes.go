@@ -29,10 +29,9 @@ type change struct {
 
 type operation int32
 
-// Deletes sort first, so that one record can take an order that another leaves.
+// Deletes sort first, so that a commit can delete a row and write it anew.
 const (
 	opDelete operation = iota
-	opUnset
 	opSet
 )
 
@@ -74,9 +73,10 @@ func (c *Changes) Touch(r *Reader, keys [][]byte) error {
 		if err != nil {
 			return err
 		}
-		c.Delete(append(c.Key[:0], key...), 0) // So that a later Unset meets one Set only.
-		if value != nil {
-			c.Set(c.Key, value)
+		if value == nil {
+			c.Delete(append(c.Key[:0], key...), 0)
+		} else {
+			c.Set(append(c.Key[:0], key...), value)
 		}
 	}
 	return nil
@@ -85,9 +85,15 @@ func (c *Changes) Touch(r *Reader, keys [][]byte) error {
 // Empty says that there are no changes.
 func (c *Changes) Empty() bool { return len(c.rows) == 0 }
 
-// Unset removes a row that has been set just once since it was last removed.
-// Pebble drops the two where they meet, and leaves no tombstone to step over.
-func (c *Changes) Unset(key []byte) { c.add(opUnset, key, nil) }
+// Add takes in other changes.
+func (c *Changes) Add(other *Changes) {
+	moved := int32(len(c.data))
+	c.data = append(c.data, other.data...)
+	for _, row := range other.rows {
+		row.start, row.keyEnd, row.end = row.start+moved, row.keyEnd+moved, row.end+moved
+		c.rows = append(c.rows, row)
+	}
+}
 
 func (c *Changes) add(op operation, key, value []byte) {
 	start := len(c.data)
@@ -112,8 +118,6 @@ func (c *Changes) Batch(db *pebble.DB) (*pebble.Batch, error) {
 		switch key := c.data[row.start:row.keyEnd]; row.op {
 		case opDelete:
 			err = batch.DeleteSized(key, row.deleted, nil)
-		case opUnset:
-			err = batch.SingleDelete(key, nil)
 		case opSet:
 			err = batch.Set(key, c.data[row.keyEnd:row.end], nil)
 		}

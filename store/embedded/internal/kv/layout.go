@@ -5,6 +5,7 @@ package kv
 import (
 	"encoding/binary"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/scorerank/scorerank/internal/codec"
@@ -18,8 +19,12 @@ type Space byte
 const (
 	// Records maps a name to its [Head].
 	Records Space = 'r'
-	// Orders maps an order to the record's name.
+	// Orders has pages of orders, with their records' names.
 	Orders Space = 'o'
+	// Journal has the changes of orders that those pages may lack, a row for each commit.
+	Journal Space = 'j'
+	// Folds has one row, which says how much of the journal is in the pages.
+	Folds Space = 'f'
 	// TokenLists maps a stamp to a record's name and its sorted tokens.
 	TokenLists Space = 't'
 	// Catalogs has the catalog of each kind's token index.
@@ -47,6 +52,16 @@ func Bounds(prefix string, r store.Range) (lower, upper []byte) {
 		return []byte(prefix + r.Start), []byte(store.Prefix(prefix).End)
 	}
 	return []byte(prefix + r.Start), []byte(prefix + r.End)
+}
+
+// Bounds returns the Pebble keys between which a range of a kind's rows lies.
+func (s Space) Bounds(kind store.Kind, r store.Range) (lower, upper []byte) {
+	both := s.AppendKey(make([]byte, 0, 2*(len(kind)+2)+len(r.Start)+len(r.End)), kind, r.Start)
+	lower, upper = slices.Clip(both), s.AppendKey(both[len(both):], kind, r.End)
+	if r.End == "" {
+		upper[len(upper)-1]++
+	}
+	return lower, upper
 }
 
 // Head is what a lookup learns of a record: its value, and enough to find its
