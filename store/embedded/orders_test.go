@@ -7,6 +7,8 @@ import (
 	"log/slog"
 	"maps"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -290,4 +292,65 @@ func TestARepeatedScanIsExactForItsOwnView(t *testing.T) {
 			return nil
 		})
 	}))
+}
+
+func TestAnOrderThatRepeatsItsNameIsReadBackWhole(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 9))
+	_, s := openOn(t, vfs.NewMem(), folder)
+	for range 300 {
+		start, middle, end := someOrder(random)[1:], someOrder(random)[1:], someOrder(random)
+		name := end + []string{start, middle, ""}[random.IntN(3)]
+		order := start + middle + end
+		want := store.Record{Key: key(name[:min(len(name), store.MaxName)]), Value: []byte("v"), Order: order[max(0, len(order)-store.MaxIndexed):]}
+		check(t, putAll(t.Context(), s, []store.Record{want}))
+		check(t, s.Update(t.Context(), func(tx *store.Tx) error {
+			records, err := tx.Records(kind, store.Range{}, 2)
+			check(t, err)
+			rows, err := tx.Scan(kind, store.Range{}, store.Forward, 2)
+			if len(rows) != 1 || rows[0].Name != want.Name || rows[0].Order != want.Order || records[0].Order != want.Order {
+				t.Fatalf("%.30q at %.30q is read as %.30q, and at %.30q", want.Name, want.Order, rows, records[0].Order)
+			}
+			tx.Delete(want.Key)
+			return err
+		}))
+	}
+}
+
+func TestADamagedPageFailsOnlyTheReadsAndFoldsThatMeetIt(t *testing.T) {
+	dir, all := t.TempDir(), map[string]string{}
+	driver, s := openOn(t, nil, dir)
+	for i := range 3000 {
+		all[fmt.Sprint("name ", i, ".")] = fmt.Sprintf("%04d", i)
+	}
+	putOrders(t, s, all)
+	check(t, errors.Join(driver.folds.all(t.Context()), driver.janitor.sweep(t.Context()), driver.db.Compact(t.Context(), []byte{0}, []byte{0xff}, false)))
+	levels, err := driver.db.SSTables(pebble.WithKeyRangeFilter([]byte("o"), []byte("p")))
+	check(t, errors.Join(err, driver.Close()))
+	table := filepath.Join(dir, levels[len(levels)-1][0].FileNum.String()+".sst")
+	content, err := os.ReadFile(table)
+	check(t, err)
+	content[len(content)/2] ^= 1
+	check(t, os.WriteFile(table, content, 0o600))
+
+	driver, s = openOn(t, nil, dir)
+	countTen := func(within store.Range) error {
+		return s.View(t.Context(), func(snapshot *store.Snapshot) error {
+			count, err := snapshot.Count(kind, within)
+			if err == nil && count != 10 {
+				t.Errorf("%v counts %d", within, count)
+			}
+			return err
+		})
+	}
+	if err := countTen(store.Range{}); !errors.Is(err, store.ErrUnavailable) {
+		t.Errorf("counting the damaged page gave %v", err)
+	}
+	for name := range all {
+		all[name] += "+"
+	}
+	putOrders(t, s, all)
+	if err := driver.folds.all(t.Context()); !errors.Is(err, store.ErrUnavailable) {
+		t.Errorf("folding into the damaged page gave %v", err)
+	}
+	check(t, countTen(store.Range{End: "0010"}))
 }

@@ -26,15 +26,16 @@ func pebbleOptions(files vfs.FS, lock *pebble.Lock, cacheBytes int64, logger *sl
 			logger.Error("a file of the store is damaged; restore a backup", "file", damage.Path, "error", damage.Details.Error())
 		}},
 		// Named, so that a newer Pebble does not upgrade folders unasked.
-		FormatMajorVersion:          pebble.FormatTableFormatV6,
-		CacheSize:                   cacheBytes,
-		MemTableSize:                memtableBytes,
-		MemTableStopWritesThreshold: 4,
+		FormatMajorVersion: pebble.FormatTableFormatV6,
+		CacheSize:          cacheBytes,
+		MemTableSize:       memtableBytes,
+		// Pebble keeps one log more than this for reuse, each as large as a memtable.
+		MemTableStopWritesThreshold: 2,
 		// Keys are hashes, so every flush overlaps all the data. Gathering more
 		// flushes, above levels that are closer in size, rewrites it less often.
-		L0CompactionThreshold: 8,
-		L0StopWritesThreshold: 24,
-		LBaseMaxBytes:         128 << 20,
+		L0CompactionThreshold: 20,
+		L0StopWritesThreshold: 36,
+		LBaseMaxBytes:         256 << 20,
 	}
 	options.Experimental.LevelMultiplier = 4
 	options.Experimental.SpanPolicyFunc = oneKindPerFile
@@ -44,9 +45,10 @@ func pebbleOptions(files vfs.FS, lock *pebble.Lock, cacheBytes int64, logger *sl
 		options.Levels[i].BlockSize = 8 << 10
 		// Most lookups of a receipt find nothing, which a filter answers alone.
 		options.Levels[i].FilterPolicy = bloom.FilterPolicy(10)
-		// Keys are mostly hashes, and a block that misses the cache is read sooner as it is.
-		options.Levels[i].Compression = func() *sstable.CompressionProfile { return sstable.NoCompression }
+		options.Levels[i].Compression = func() *sstable.CompressionProfile { return sstable.MinLZCompression }
 	}
+	// Level 0 is soon rewritten.
+	options.Levels[0].Compression = func() *sstable.CompressionProfile { return sstable.NoCompression }
 	return options
 }
 

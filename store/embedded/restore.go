@@ -10,6 +10,7 @@ import (
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 
+	"github.com/scorerank/scorerank/store"
 	"github.com/scorerank/scorerank/store/backup"
 )
 
@@ -49,6 +50,10 @@ func RestoreFile(ctx context.Context, file *backup.File, dir string, options bac
 	}
 	if err = file.Restore(ctx, driver, options); errors.Is(err, backup.ErrNotEmpty) {
 		err = nil // The earlier run ended between its last commit and the marker's removal.
+	}
+	if err == nil {
+		// The records may be of an older format, but the release that wrote them cannot read this layout.
+		_, err = store.Open(ctx, driver)
 	}
 	if err := errors.Join(err, driver.Close()); err != nil {
 		return err

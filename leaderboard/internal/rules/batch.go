@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"slices"
+	"sync"
 	"time"
 
 	"github.com/scorerank/scorerank/events"
@@ -28,7 +30,7 @@ type Batch struct {
 	// folds has, for each arrival in turn, the entries that its event goes into.
 	folds      []int
 	tableIndex map[Table]int
-	entryIndex map[[2]int]int
+	entryIndex map[uint64]int
 	finder     schedule.Finder
 	segments   []string
 	// standard is the default table, once an arrival has asked where its player stood.
@@ -82,17 +84,32 @@ type arrival struct {
 	first bool
 }
 
+// spentBatches keeps the lists of batches, which are over a kilobyte for each event.
+var spentBatches = sync.Pool{New: func() any { return new(Batch) }}
+
+// Recycle lets a later batch use the memory. Only the results outlast it.
+func (bt *Batch) Recycle() {
+	*bt = Batch{Players: emptied(bt.Players), Receipts: emptied(bt.Receipts), Entries: emptied(bt.Entries), arrivals: emptied(bt.arrivals)}
+	spentBatches.Put(bt)
+}
+
+func emptied[T any](list []T) []T {
+	clear(list)
+	return list[:0]
+}
+
 // NewBatch checks the deliveries, and lists the records that they need.
 func NewBatch(b *Board, deliveries []events.Delivery) *Batch {
 	n := len(deliveries)
 	entries := n * (1 + len(b.Spec.Segments) - len(b.Spec.Follows))
 	// Teams are many, so nearly every event is for another.
 	teams := n * min(1, len(b.Spec.Teams))
-	bt := &Batch{
-		Board: b, Players: make([]BatchPlayer, 0, n), Receipts: make([]BatchReceipt, 0, n), Entries: make([]BatchEntry, 0, entries),
+	bt := spentBatches.Get().(*Batch)
+	*bt = Batch{
+		Board: b, Players: slices.Grow(bt.Players, n), Receipts: slices.Grow(bt.Receipts, n), Entries: slices.Grow(bt.Entries, entries),
 		Segments: SegmentRegistry{Known: make(map[Segment]bool, teams), Room: map[string]int64{}},
-		arrivals: make([]arrival, n), results: make([]events.Result, n), folds: make([]int, 0, entries),
-		tableIndex: make(map[Table]int, teams), entryIndex: make(map[[2]int]int, entries), finder: schedule.Finder{Schedule: &b.Schedule},
+		arrivals: slices.Grow(bt.arrivals, n)[:n], results: make([]events.Result, n), folds: make([]int, 0, entries),
+		tableIndex: make(map[Table]int, teams), entryIndex: make(map[uint64]int, entries), finder: schedule.Finder{Schedule: &b.Schedule},
 	}
 	type eventID struct {
 		player     int
@@ -148,9 +165,10 @@ func (bt *Batch) entry(player int, t Table) int {
 		table, bt.tableIndex[t] = len(bt.Tables), len(bt.Tables)
 		bt.Tables = append(bt.Tables, t)
 	}
-	at, known := bt.entryIndex[[2]int{player, table}]
+	both := uint64(player)<<32 | uint64(table)
+	at, known := bt.entryIndex[both]
 	if !known {
-		at, bt.entryIndex[[2]int{player, table}] = len(bt.Entries), len(bt.Entries)
+		at, bt.entryIndex[both] = len(bt.Entries), len(bt.Entries)
 		bt.Entries = append(bt.Entries, BatchEntry{Player: player, Table: table})
 	}
 	return at

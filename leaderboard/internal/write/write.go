@@ -34,6 +34,7 @@ func Apply(ctx context.Context, ts *tables.Tables, board string, lane int, deliv
 		return nil, fmt.Errorf("reading board %q: %w", board, err)
 	}
 	bt := newBatch(ts, b, deliveries)
+	defer bt.Recycle()
 	if err := ts.Segments.Fill(ctx, b.Incarnation, &bt.Segments); err != nil {
 		return nil, fmt.Errorf("reading board %q: %w", board, err)
 	}

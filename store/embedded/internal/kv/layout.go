@@ -6,9 +6,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
-	"time"
 
-	"github.com/scorerank/scorerank/internal/codec"
 	"github.com/scorerank/scorerank/store"
 )
 
@@ -62,37 +60,6 @@ func (s Space) Bounds(kind store.Kind, r store.Range) (lower, upper []byte) {
 		upper[len(upper)-1]++
 	}
 	return lower, upper
-}
-
-// Head is what a lookup learns of a record: its value, and enough to find its
-// index rows. The zero Head is an absent record.
-type Head struct {
-	Value []byte
-	Order []byte
-	// Stamp is the number of its token list, or zero if it has no tokens.
-	Stamp uint64
-}
-
-// AppendHead appends what is stored under a record's key.
-func AppendHead(w codec.Writer, record *store.Record, stamp uint64) codec.Writer {
-	w.Bytes(record.Value)
-	w.Text(record.Order)
-	w.Uint(stamp)
-	w.Bool(!record.Expires.IsZero())
-	if !record.Expires.IsZero() {
-		w.Int(record.Expires.UnixMicro())
-	}
-	return w
-}
-
-// DecodeHead returns parts of stored, without copying them.
-func DecodeHead(stored []byte) (h Head, expires time.Time, err error) {
-	r := codec.NewReader(stored)
-	h = Head{Value: r.Bytes(), Order: r.Bytes(), Stamp: r.Uint()}
-	if r.Bool() {
-		expires = time.UnixMicro(r.Int()).UTC()
-	}
-	return h, expires, r.Err()
 }
 
 // Unavailable classifies a failure of Pebble or of what it holds.

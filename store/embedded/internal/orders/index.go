@@ -99,14 +99,18 @@ type change struct{ key, name, end uint32 }
 // Reset readies the writer for the next commit.
 func (w *Writer) Reset() { w.data, w.changes = w.data[:0], w.changes[:0] }
 
-// Move says that a record leaves one order and takes another. Either may be empty.
-func (w *Writer) Move(key store.Key, from []byte, to string) {
-	if string(from) == to {
+// Move says that a record leaves the order of its old head and takes another. Either may be empty.
+func (w *Writer) Move(key store.Key, old *kv.Head, to string) {
+	start := len(w.data)
+	w.data = kv.Orders.AppendKey(w.data, key.Kind, "")
+	orderStart := len(w.data)
+	w.data = old.AppendOrder(w.data, key.Name)
+	switch from, end := w.data[orderStart:], uint32(len(w.data)); {
+	case string(from) == to:
+		w.data = w.data[:start]
 		return
-	}
-	if start := uint32(len(w.data)); len(from) > 0 {
-		w.data = append(kv.Orders.AppendKey(w.data, key.Kind, ""), from...)
-		w.changes = append(w.changes, change{start, uint32(len(w.data)), uint32(len(w.data))})
+	case len(from) > 0:
+		w.changes = append(w.changes, change{uint32(start), end, end})
 	}
 	if start := uint32(len(w.data)); to != "" {
 		w.data = kv.Orders.AppendKey(w.data, key.Kind, to)

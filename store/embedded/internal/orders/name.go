@@ -3,16 +3,15 @@ package orders
 import (
 	"math"
 	"strings"
+
+	"github.com/scorerank/scorerank/store/embedded/internal/kv"
 )
 
-// A name mostly repeats parts of its order: an entry's is the order's end and then its
-// start. So a packed name is the lengths of those two parts, and what lies between.
+// A packed name is the length of the order's end that begins it, the length of the
+// order's start that ends it, and what lies between.
 
 func appendPacked(b []byte, order, name string) []byte {
-	tail := min(len(order), len(name), math.MaxUint8)
-	for tail > 0 && (order[len(order)-tail] != name[0] || order[len(order)-tail:] != name[:tail]) {
-		tail--
-	}
+	tail := kv.Overlap(order, name)
 	rest := name[tail:]
 	if len(rest) <= math.MaxUint8 && strings.HasPrefix(order, rest) {
 		return append(b, byte(tail), byte(len(rest)))
