@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/scorerank/scorerank/emulator/emulatortest"
 	"github.com/scorerank/scorerank/events"
@@ -100,6 +101,18 @@ func (want story) holds(t *testing.T, s server) {
 	today.run(t, "verify", "--url", s.url)
 }
 
+// expectRefused checks that the release does not open a folder whose layout it would misread.
+func expectRefused(t *testing.T, folder string) {
+	t.Helper()
+	var output bytes.Buffer
+	serve := released.command(t, "serve", "--listen", "127.0.0.1:0", "--data", folder)
+	serve.Stderr = &output
+	check(t, serve.Start())
+	defer time.AfterFunc(time.Minute, func() { _ = serve.Process.Kill() }).Stop()
+	_ = serve.Wait() // Its log says more than its status.
+	expectFound(t, []string{output.String()}, "upgrade scorerank")
+}
+
 func TestAReleasedFolderAndBackupReadTheSame(t *testing.T) {
 	work := t.TempDir()
 	folder, backup, twin, restored := filepath.Join(work, "data"), filepath.Join(work, "backup"), filepath.Join(work, "twin"), filepath.Join(work, "restored")
@@ -117,8 +130,10 @@ func TestAReleasedFolderAndBackupReadTheSame(t *testing.T) {
 	delete(want.later, "actions") // They have new ids and times.
 
 	t.Run("folder", func(t *testing.T) { want.holds(t, today.serve(t, "--data", folder)) })
+	expectRefused(t, folder)
 	t.Run("backup", func(t *testing.T) {
 		today.run(t, "restore", backup, "--data", restored)
+		expectRefused(t, restored)
 		want.holds(t, today.serve(t, "--data", restored))
 	})
 }
