@@ -72,7 +72,7 @@ func (c nameChecker) step(tx *store.Tx, task *tasks.Task[[]record.NameCheck]) er
 		}
 	}
 	more, err := c.restore(tx, repeated)
-	task.State = append(left, more...)
+	task.State = slices.Concat(left, more)
 	task.Done = len(task.State) == 0
 	return err
 }
