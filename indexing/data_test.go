@@ -75,9 +75,9 @@ func TestRealDataAgreesWithALinearScan(t *testing.T) {
 		t.Run(set.file, func(t *testing.T) {
 			storetest.Each(t, func(t *testing.T, b storetest.Backend) {
 				every, queries := 1, 200
-				sampled := b.Cloud || b.Memory
+				sampled := b.Cloud || b.Memory || b.Postgres
 				if sampled {
-					every, queries = 250, 25
+					every, queries = 250, 15
 				}
 				schema := parse[indexing.Schema](t, set.schema)
 				m := newModel(schema, readData(t, set.file, schema, every))

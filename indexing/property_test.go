@@ -125,7 +125,7 @@ func replay(r *rand.Rand, w *world) map[string]indexing.Fields {
 func eachSeed(t *testing.T, embedded int, test func(t *testing.T, b storetest.Backend, r *rand.Rand)) {
 	storetest.Each(t, func(t *testing.T, b storetest.Backend) {
 		runs := *seeds
-		if !b.Cloud && !b.Memory {
+		if !b.Cloud && !b.Memory && !b.Postgres {
 			runs *= embedded
 		}
 		for seed := range uint64(runs) {

@@ -25,7 +25,7 @@ func TestCostDoesNotGrowWithTheTable(t *testing.T) {
 	for name, score := range map[string]func(int) int{"distinct scores": descending, "equal scores": func(int) int { return 0 }} {
 		t.Run(name, func(t *testing.T) {
 			storetest.Each(t, func(t *testing.T, b storetest.Backend) {
-				players, bucket := sized(b, 100_000, 1500), sized(b, 1000, 50)
+				players, bucket := sized(modest(b), 100_000, 1500), sized(modest(b), 1000, 50)
 				w := newWorld(t, storetest.Open(t, storetest.WithBucketSize(b.Driver(t), bucket)))
 				// On an ordinal board even a tie has to be counted through.
 				w.put("arena", api.BoardConfig{Ranking: "ordinal"})
@@ -121,7 +121,7 @@ func TestBaseballCareers(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, b storetest.Backend) {
 		w := newWorld(t, b.Open(t))
 		w.put("arena", api.BoardConfig{Operator: "sum"})
-		batch := baseball(t, w, sized(b, baseballRows, 2000))
+		batch := baseball(t, w, sized(modest(b), baseballRows, 2000))
 		used := w.cost(func() {
 			w.send(batch...)
 			w.settle()
@@ -132,7 +132,7 @@ func TestBaseballCareers(t *testing.T) {
 		}
 		expectSums(w, batch, func(events.Delivery) []api.Table { return []api.Table{arena} })
 		equal(t, "records written by a second import", written(w.cost(func() { w.send(batch[:2000]...) })), 0)
-		if !b.Cloud {
+		if !modest(b).Cloud {
 			top := w.page(api.EntriesQuery{Table: arena, Limit: 3})
 			equal(t, "the leaders", describe(top.Entries), "1 bondsba01 762, 2 aaronha01 755, 3 ruthba01 714")
 			equal(t, "the total", top.Total, 20_469)

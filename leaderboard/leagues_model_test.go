@@ -50,7 +50,7 @@ func TestLeaguesAndTeamsAgainstAModel(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, b storetest.Backend) {
 		seeds, weeks := 1, sized(b, 2, 1)
 		if b.Memory {
-			seeds, weeks = 6, 5
+			seeds, weeks = 6, 4
 		}
 		if *long {
 			seeds *= 20

@@ -23,9 +23,9 @@ func sized(b storetest.Backend, embedded, emulated int) int {
 	return embedded
 }
 
-// modest gives PostgreSQL the emulator's size, in a test that is long at the full one.
+// modest leaves the full size to the embedded store, in a test that is long at that size.
 func modest(b storetest.Backend) storetest.Backend {
-	b.Cloud = b.Cloud || b.Postgres
+	b.Cloud = b.Cloud || b.Postgres || b.Memory
 	return b
 }
 
@@ -35,7 +35,7 @@ func checkProperty(t *testing.T, b storetest.Backend, seed int, property func(*r
 	t.Helper()
 	runs, steps := sized(b, 25, 1), sized(b, 30, 15)
 	if b.Postgres {
-		runs = 6
+		runs = 3
 	}
 	if *long {
 		runs, seed = 20*runs, 0

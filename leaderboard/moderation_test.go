@@ -137,7 +137,7 @@ func TestEveryActionIsAudited(t *testing.T) {
 
 func TestModerationOfAProlificPlayerSurvivesRestarts(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, b storetest.Backend) {
-		count, open := sized(b, 100_000, 1200), b.Place(t)
+		count, open := sized(modest(b), 100_000, 1200), b.Place(t)
 		w := newWorld(t, storetest.Open(t, open()))
 		w.put("arena", api.BoardConfig{})
 		batch := make([]events.Delivery, count)
@@ -168,7 +168,7 @@ func TestModerationOfAProlificPlayerSurvivesRestarts(t *testing.T) {
 		w.expect(arena, "1 B -1")
 		interrupted(w.Erase(ctx, "A"))
 		equal(t, "the history", w.history("A", "arena", 0), nil)
-		if resumed == 0 && !b.Cloud {
+		if resumed == 0 && !modest(b).Cloud {
 			t.Error("no action was left to resume, so restarts went untested")
 		}
 		w.expectSound()

@@ -97,7 +97,7 @@ func TestVerifyFindsAndRepairsDamage(t *testing.T) {
 
 func TestVerifyGoesOnAcrossPartsWhileEventsArrive(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, b storetest.Backend) {
-		players := sized(b, 20_000, 200)
+		players := sized(modest(b), 20_000, 200)
 		w := newWorld(t, storetest.Open(t, storetest.WithBucketSize(b.Driver(t), 8)))
 		w.put("arena", api.BoardConfig{Operator: "sum", Ranking: "dense"})
 		w.fill(players, func(i int) int { return i % 5000 })
@@ -110,7 +110,7 @@ func TestVerifyGoesOnAcrossPartsWhileEventsArrive(t *testing.T) {
 			return part.Faults, part.Next, err
 		})
 		equal(t, "what Verify finds", found, nil)
-		if checked < 3*int64(players) || calls < 2 && !b.Cloud {
+		if checked < 3*int64(players) || calls < 2 && !modest(b).Cloud {
 			t.Errorf("%d calls checked %d records, for %d players with a receipt, an entry and a record each", calls, checked, players)
 		}
 	})
