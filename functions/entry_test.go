@@ -13,7 +13,7 @@ import (
 )
 
 func TestPagesAreEncodedAsTheirTagsSay(t *testing.T) {
-	if reflect.TypeFor[api.Entry]().NumField() != 10 || reflect.TypeFor[api.EntryPage]().NumField() != 8 {
+	if reflect.TypeFor[api.Entry]().NumField() != 11 || reflect.TypeFor[api.EntryPage]().NumField() != 8 {
 		t.Fatal("a field was added or removed: change entry.go and this test")
 	}
 	entry := rapid.Custom(func(t *rapid.T) api.Entry {
@@ -22,7 +22,7 @@ func TestPagesAreEncodedAsTheirTagsSay(t *testing.T) {
 			Score:     rapid.SampledFrom([]events.Number{"0", "-71.499", "1.5e300", "170141183460469231731687303715884105727"}).Draw(t, "score"),
 			Tiebreak:  rapid.SampledFrom([]events.Number{"", "0", "-3"}).Draw(t, "tiebreak"),
 			Tiebreaks: rapid.SampledFrom([]events.Tiebreaks{nil, {"time": "61.5", "moves": "38"}}).Draw(t, "tiebreaks"),
-			Tier:      rapid.String().Draw(t, "tier"), Erased: rapid.Bool().Draw(t, "erased"),
+			Tier:      rapid.String().Draw(t, "tier"), Erased: rapid.Bool().Draw(t, "erased"), Members: rapid.Int64Range(0, 3).Draw(t, "members"),
 			Time:     time.Unix(0, rapid.Int64().Draw(t, "time")).UTC(),
 			Metadata: []byte(rapid.SampledFrom([]string{"", "{}", "null", "{\n \"a\": [1.10, \"<b>\"] }"}).Draw(t, "metadata")),
 		}

@@ -39,7 +39,9 @@ func addRanks(c *call, boards *leaderboard.Service, batch []events.Event, result
 			for n, move := range moves {
 				outcome := &outcomes[positions[n]]
 				outcome.Score, outcome.Rank, outcome.AttemptsLeft = move.Rank.Score, move.Rank.Rank, move.Rank.AttemptsLeft
-				outcome.PreviousScore, outcome.PreviousRank = move.PreviousScore, move.PreviousRank
+				if outcome.Outcome != events.Duplicate { // Where the player stood before its first copy is not known.
+					outcome.PreviousScore, outcome.PreviousRank = move.PreviousScore, move.PreviousRank
+				}
 			}
 			return nil
 		})
