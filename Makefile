@@ -12,7 +12,7 @@ RELEASED := 08cf8dc243ba0ac4b7c9b1a45dd4360dfc152069
 
 build_release = go build $(TRIMPATH) -ldflags '-s -w -X main.version=$(VERSION)'
 
-.PHONY: build test demo demo-cloud lint released promises bench image dist help
+.PHONY: build test test-full demo demo-cloud lint released promises bench image dist help
 
 build: ## Build ./scorerank, without cgo
 	go build -ldflags '-X main.version=$(VERSION)' -o scorerank ./cmd/scorerank
@@ -20,6 +20,9 @@ build: ## Build ./scorerank, without cgo
 test: ## Run the tests, and list what was skipped and why (PACKAGES=, TESTFLAGS=)
 	@go -C tools build -o ../.tools/ ./testreport
 	@.tools/testreport -count=1 $(TESTFLAGS) $(PACKAGES)
+
+test-full: ## The same, with the whole data sets everywhere and the console on every store
+	SCORERANK_FULL_TESTS=1 $(MAKE) test TESTFLAGS='-timeout 30m $(TESTFLAGS)'
 
 demo: build ## Play generated matches into an embedded server
 	./scorerank demo

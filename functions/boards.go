@@ -7,11 +7,6 @@ import (
 	"github.com/scorerank/scorerank/leaderboard"
 )
 
-type pageInput struct {
-	Cursor string `query:"cursor"`
-	Limit  int    `query:"limit" minimum:"1" maximum:"1000"`
-}
-
 type boardsInput struct {
 	Prefix string `query:"prefix" doc:"Only the names that begin with this."`
 	Cursor string `query:"cursor"`

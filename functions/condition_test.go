@@ -7,7 +7,7 @@ import (
 )
 
 func TestAStaleWriteOfAConfigIsRefused(t *testing.T) {
-	each(t, Options{}, func(t *testing.T, w *world) {
+	each(t, Options{}, func(_ *testing.T, w *world) {
 		for path, form := range map[string]string{
 			"/v1/boards/cup/config":         `{"max":%d,"seasons":[{"id":"s","start":"2027-03-01","end":"2027-06-01"}]}`,
 			"/v1/collections/guilds/config": `{"fields":{"level":{"type":"number"}},"shards":%d}`,

@@ -137,7 +137,7 @@ func unsized(body string) io.Reader { return io.MultiReader(strings.NewReader(bo
 func padded(body string, size int) string { return body + strings.Repeat(" ", size-len(body)) }
 
 func TestBodyLimit(t *testing.T) {
-	each(t, Options{}, func(t *testing.T, w *world) {
+	each(t, Options{}, func(_ *testing.T, w *world) {
 		full := padded(score("1", "a", "1"), events.MaxBatchBytes)
 		w.do(submit, full).is(202)
 		w.doFrom(submit, unsized(full)).is(202)

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/scorerank/scorerank/indexing"
+	"github.com/scorerank/scorerank/internal/fullsize"
 	"github.com/scorerank/scorerank/store/storetest"
 )
 
@@ -74,7 +75,12 @@ func TestRealDataAgreesWithALinearScan(t *testing.T) {
 	} {
 		t.Run(set.file, func(t *testing.T) {
 			storetest.Each(t, func(t *testing.T, b storetest.Backend) {
-				every, queries := 1, 200
+				every, queries := 1, 50
+				if fullsize.Wanted() {
+					queries = 200
+				} else if b.Cloud && set.file != "aozora.csv" {
+					fullsize.Need(t)
+				}
 				sampled := b.Cloud || b.Memory || b.Postgres
 				if sampled {
 					every, queries = 250, 15

@@ -14,6 +14,7 @@ import (
 
 	"github.com/scorerank/scorerank/api"
 	"github.com/scorerank/scorerank/events"
+	"github.com/scorerank/scorerank/internal/fullsize"
 	"github.com/scorerank/scorerank/leaderboard"
 	"github.com/scorerank/scorerank/store"
 	"github.com/scorerank/scorerank/store/storetest"
@@ -142,6 +143,7 @@ func TestBaseballCareers(t *testing.T) {
 }
 
 func TestBaseballByYearAndCountry(t *testing.T) {
+	fullsize.Need(t)
 	storetest.Each(t, func(t *testing.T, b storetest.Backend) {
 		w := newWorld(t, b.Open(t))
 		w.put("arena", api.BoardConfig{Operator: "sum", Periods: []string{"all", "yearly"}, Segments: []string{"country"}})

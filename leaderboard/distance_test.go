@@ -24,13 +24,12 @@ func newFar(t *testing.T, bucketSize int) far {
 	return far{newWorld(t, storetest.Open(t, storetest.WithBucketSize(driver, bucketSize))), t, proxy}
 }
 
-func (f far) expectTrips(what string, most int, work func()) emulator.Trips {
+func (f far) expectTrips(what string, most int, work func()) {
 	f.t.Helper()
 	trips := f.proxy.Count(work)
 	if f.t.Logf("%s: %d round trips, %d of them under locks", what, trips.Rounds, trips.Locked); trips.Rounds > most || trips.Locked > 10 {
 		f.t.Errorf("want at most %d, and 10 under locks", most)
 	}
-	return trips
 }
 
 func TestRoundTripsOfReads(t *testing.T) {

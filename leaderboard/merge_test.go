@@ -90,7 +90,7 @@ func TestASharedMatchCountsOnceForEach(t *testing.T) {
 }
 
 func TestAnAccountCanVoidWhatItsGuestPlayed(t *testing.T) {
-	eachWorld(t, api.BoardConfig{Tiebreak: "asc"}, func(t *testing.T, w *world) {
+	eachWorld(t, api.BoardConfig{Tiebreak: "asc"}, func(_ *testing.T, w *world) {
 		played := w.scores("guest 9/2, guest 7/1, ada 9/5, ada 7/3")
 		w.send(played...)
 		w.merge("guest", "ada")
@@ -229,7 +229,7 @@ func TestANewAccountTakesOverAGuestsSeats(t *testing.T) {
 }
 
 func TestAnAccountThatHasPlayedKeepsItsDivision(t *testing.T) {
-	eachWorld(t, ofFives(), func(t *testing.T, w *world) {
+	eachWorld(t, ofFives(), func(_ *testing.T, w *world) {
 		w.play("ada 9, bo 8")
 		w.nextWeek()
 		w.play("bo 1, g1 4, g2 20, c 2")

@@ -44,7 +44,7 @@ func TestTheNewestNameWinsInEveryOrder(t *testing.T) {
 }
 
 func TestANameIsFoundAmongManyBoardsAndReceipts(t *testing.T) {
-	eachWorld(t, api.BoardConfig{}, func(t *testing.T, w *world) {
+	eachWorld(t, api.BoardConfig{}, func(_ *testing.T, w *world) {
 		w.put("laps.*", api.BoardConfig{})
 		w.send(w.namedInTurn("A", slices.Repeat([]string{"Alpha"}, 520)...)...)
 		for i := range 18 {
@@ -104,7 +104,7 @@ func TestRepeatingANameCostsNoWrite(t *testing.T) {
 
 func TestAddingNothingAchievesNothing(t *testing.T) {
 	config := api.BoardConfig{Operator: "sum", Ranking: "ordinal"}
-	eachWorld(t, config, func(t *testing.T, w *world) {
+	eachWorld(t, config, func(_ *testing.T, w *world) {
 		w.put("sums.*", config)
 		batch := w.scores("red 100, blue 100, red 0")
 		for _, order := range [][3]int{{0, 1, 2}, {2, 1, 0}, {1, 2, 0}} {

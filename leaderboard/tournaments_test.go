@@ -71,7 +71,7 @@ func TestAWeekendCup(t *testing.T) {
 }
 
 func TestARollingWeek(t *testing.T) {
-	eachWorld(t, configOf(`{"operator": "sum", "periods": [], "schedules": [{"id": "last7", "start": "0 0 * * *", "span": 7}]}`), func(t *testing.T, w *world) {
+	eachWorld(t, configOf(`{"operator": "sum", "periods": [], "schedules": [{"id": "last7", "start": "0 0 * * *", "span": 7}]}`), func(_ *testing.T, w *world) {
 		for range 10 {
 			w.advance(24 * time.Hour)
 			w.play("A 1")

@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"github.com/scorerank/scorerank/api"
+	"github.com/scorerank/scorerank/internal/fullsize"
 )
 
 // The columns of baseball_batting.csv.
@@ -133,6 +134,7 @@ func TestCareerHomeRuns(t *testing.T) {
 }
 
 func TestHomeRunsByYearAndCountry(t *testing.T) {
+	fullsize.Need(t)
 	t.Parallel()
 	eachMode(t, func(t *testing.T, b testMode) {
 		path, rows := batting(t, b)

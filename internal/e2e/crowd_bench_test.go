@@ -52,7 +52,8 @@ func crowds() []crowd {
 	for i := 0; len(headers) < 1<<10; i++ {
 		headers += fmt.Sprintf("h%x:\r\n", i)
 	}
-	headers += strings.Repeat(headers[strings.Index(headers, "h0:"):], 1000)
+	_, fields, _ := strings.Cut(headers, "h0:")
+	headers += strings.Repeat("h0:"+fields, 1000)
 	search := func(filter string) func(i, n int) string {
 		return func(i, n int) string {
 			return get(fmt.Sprintf("/v1/collections/books/search?%s&limit=%d", filter, 100+(i+200*n)%900), crowdReader)

@@ -63,7 +63,7 @@ func compareValues(t *testing.T, snapshot *store.Snapshot, want map[string][]byt
 func TestSharedPartsAgreeWithAModelAndLeaveWithTheirLastUser(t *testing.T) {
 	random, model, files := rand.New(rand.NewPCG(2, 3)), map[string][]byte{}, vfs.NewCrashableMem()
 	driver, s := openOn(t, files, folder)
-	change := func(tx *store.Tx) error {
+	change := func(tx *store.Tx) error { //nolint:unparam // Update takes this form.
 		parts := [][]byte{nil, noise(random, leastPartBytes-1), noise(random, leastPartBytes), noise(random, 4000)}
 		for range random.IntN(30) {
 			name, part := fmt.Sprint(random.IntN(40)), parts[random.IntN(4)]

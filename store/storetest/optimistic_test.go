@@ -15,6 +15,7 @@ import (
 func TestAnOptimisticUpdateFailsWholeIfWhatItReadChanges(t *testing.T) {
 	put := func(tx *store.Tx) { tx.Put(record("a", "theirs", "")) }
 	remove := func(tx *store.Tx) { tx.Delete(key("a")) }
+	//nolint:unparam // All ends have one form.
 	ends := map[string]func(*store.Tx) error{
 		"writes it":  func(tx *store.Tx) error { tx.Put(record("a", "ours", "")); return nil },
 		"deletes it": func(tx *store.Tx) error { remove(tx); return nil },

@@ -15,6 +15,7 @@ import (
 	"github.com/scorerank/scorerank/api"
 	"github.com/scorerank/scorerank/events"
 	"github.com/scorerank/scorerank/functions"
+	"github.com/scorerank/scorerank/internal/fullsize"
 	"github.com/scorerank/scorerank/pipeline"
 	"github.com/scorerank/scorerank/store"
 	"github.com/scorerank/scorerank/store/storetest"
@@ -57,6 +58,8 @@ func onEachStore(t *testing.T, access functions.Access, test func(s *site)) {
 	storetest.Each(t, func(t *testing.T, b storetest.Backend) {
 		if b.Memory {
 			t.Skip("a browser is dear, and no server runs on this driver")
+		} else if b.Cloud || b.Postgres {
+			fullsize.Need(t)
 		}
 		test(newSite(t, chromium, b.Open(t), access).maintained())
 	})

@@ -32,7 +32,7 @@ func (p *presence) add(d digest) {
 // warm is like that of the shelves.
 //
 //go:noinline
-func (p *presence) warm(digests []digest) (touched uint64) { //nolint:unparam // The result keeps the loads.
+func (p *presence) warm(digests []digest) (touched uint64) { // The result keeps the loads.
 	for _, d := range digests {
 		word, _ := p.locate(d)
 		touched += word.Load()

@@ -78,7 +78,8 @@ export function form(className, submit, ...children) {
     if (!(error instanceof Faults)) return fill(outcome, problem(error)).scrollIntoView({ block: "nearest" });
     for (const [control, message] of error.faults) blame(control, message);
     error.faults[0][0].focus({ preventScroll: true });
-    error.faults[0][0].scrollIntoView({ block: "center" });
+    // After a key, Firefox scrolls to the caret in the next frame, so this has to come later.
+    requestAnimationFrame(() => setTimeout(() => error.faults[0][0].scrollIntoView({ block: "center" })));
   }
 
   element.addEventListener("submit", async (event) => {
