@@ -86,7 +86,7 @@ func open(dir string, options Options) (*Driver, error) {
 	}
 	files := disk.New(options.files, dir, logger)
 	cacheBytes := cmp.Or(options.CacheBytes, defaultCacheBytes)
-	recordBytes, filterBytes, runBytes := cacheBytes*3/5, cacheBytes/20, cacheBytes/10
+	recordBytes, filterBytes, runBytes := cacheBytes/2, cacheBytes/20, cacheBytes/10
 	db, err := pebble.Open(dir, pebbleOptions(files, lock, cacheBytes-recordBytes-filterBytes-runBytes, logger))
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("opening the data folder %s: %w", dir, err), lock.Close())

@@ -93,7 +93,6 @@ func TestAFewDeletionsRewriteNothing(t *testing.T) {
 }
 
 func TestShreddedDataLeavesTheFilesWithinAnHour(t *testing.T) {
-	// No two have a run of letters in common, which compression would hide from the search.
 	const value, token, earlier, order = "a private value", "zzz-hidden-token", "EARLIER TEXT", "zzz_secret_order"
 	for _, obstacle := range []string{"none", "a reader", "a restart"} {
 		t.Run(obstacle, func(t *testing.T) {

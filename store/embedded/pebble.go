@@ -33,9 +33,9 @@ func pebbleOptions(files vfs.FS, lock *pebble.Lock, cacheBytes int64, logger *sl
 		MemTableStopWritesThreshold: 2,
 		// Keys are hashes, so every flush overlaps all the data. Gathering more
 		// flushes, above levels that are closer in size, rewrites it less often.
-		L0CompactionThreshold: 20,
-		L0StopWritesThreshold: 36,
-		LBaseMaxBytes:         256 << 20,
+		L0CompactionThreshold: 8,
+		L0StopWritesThreshold: 24,
+		LBaseMaxBytes:         128 << 20,
 	}
 	options.Experimental.LevelMultiplier = 4
 	options.Experimental.SpanPolicyFunc = oneKindPerFile
@@ -45,10 +45,9 @@ func pebbleOptions(files vfs.FS, lock *pebble.Lock, cacheBytes int64, logger *sl
 		options.Levels[i].BlockSize = 8 << 10
 		// Most lookups of a receipt find nothing, which a filter answers alone.
 		options.Levels[i].FilterPolicy = bloom.FilterPolicy(10)
-		options.Levels[i].Compression = func() *sstable.CompressionProfile { return sstable.MinLZCompression }
+		// Keys are mostly hashes, and a block that misses the cache is read sooner as it is.
+		options.Levels[i].Compression = func() *sstable.CompressionProfile { return sstable.NoCompression }
 	}
-	// Level 0 is soon rewritten.
-	options.Levels[0].Compression = func() *sstable.CompressionProfile { return sstable.NoCompression }
 	return options
 }
 

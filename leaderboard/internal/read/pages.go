@@ -133,6 +133,9 @@ func (t *table) window(boundary string, ahead int64, above, below int) (page api
 	}
 	slices.Reverse(rows)
 	first := ahead - int64(len(rows))
+	if rows == nil {
+		rows, later = later, nil // The top page need not be copied.
+	}
 	rows = append(rows, later...)
 	entries, err := (&ranker{table: t, position: first}).list(rows)
 	page = t.page(entries)

@@ -186,13 +186,20 @@ func (t *table) describe(rows []store.Row) ([]api.Entry, error) {
 	if t.OfTeams() {
 		return t.describeTeams(rows)
 	}
-	players, err := record.GetOwners(t.snapshot, rows, record.EntryOwner)
+	keys := make([]store.Key, len(rows))
+	for i := range rows {
+		keys[i] = record.EntryOwner(rows[i].Name).Key()
+	}
+	players, err := t.snapshot.GetMany(keys)
 	if err != nil {
 		return nil, err
 	}
 	entries := make([]api.Entry, len(rows))
 	for i := 0; i < len(rows) && err == nil; i++ {
-		entries[i], err = t.describeEntry(rows[i].Value, &players[i])
+		var p rules.Player // One at a time, which spares a large allocation.
+		if p, err = record.DecodePlayer(players[i]); err == nil {
+			entries[i], err = t.describeEntry(rows[i].Value, &p)
+		}
 	}
 	return entries, err
 }
