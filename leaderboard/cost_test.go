@@ -84,14 +84,20 @@ func TestIdleTemplateBoardsCostNothing(t *testing.T) {
 		without := idle()
 		var group errgroup.Group
 		group.SetLimit(sized(b, 32, 1)) // Concurrent commits share a sync.
-		for i := range sized(modest(b), leaderboard.MaxBoardsInTemplate, 10) {
+		boards := sized(modest(b), 1000, 10)
+		if fullsize.Wanted() && !modest(b).Cloud {
+			boards = leaderboard.MaxBoardsInTemplate
+		}
+		for i := range boards {
 			batch := addressed(fmt.Sprint("laps.track-", i), w.scores("A 1"))
 			group.Go(func() error { return errorOf(w.apply(0, batch)) })
 		}
 		must(t, group.Wait())
 		equal(t, "the cost of an idle round", idle(), without)
-		if !modest(b).Cloud {
+		if boards == leaderboard.MaxBoardsInTemplate {
 			w.expectRejected(w.event(events.Score{Board: "laps.one-more", Player: "A", Score: "1"}), "limit of 10000 boards")
+		}
+		if !modest(b).Cloud {
 			must(t, w.DeleteBoard(ctx, "laps.*"))
 			equal(t, "the boards left", w.boardNames(), nil)
 		}

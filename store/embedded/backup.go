@@ -26,8 +26,6 @@ func (r *reader) Kinds() (kinds []store.Kind, _ error) {
 		if err != nil || next == "" {
 			return kinds, err
 		}
-		if from = string(next) + "\x01"; next != kindPart && next != kindUsers {
-			kinds = append(kinds, next)
-		}
+		kinds, from = append(kinds, next), string(next)+"\x01"
 	}
 }

@@ -15,7 +15,6 @@ import (
 	"github.com/scorerank/scorerank/store/embedded/internal/cache"
 	"github.com/scorerank/scorerank/store/embedded/internal/disk"
 	"github.com/scorerank/scorerank/store/embedded/internal/kv"
-	"github.com/scorerank/scorerank/store/embedded/internal/orders"
 	"github.com/scorerank/scorerank/store/embedded/internal/tokens"
 )
 
@@ -39,9 +38,8 @@ type Options struct {
 	// is slog's.
 	Logger *slog.Logger
 
-	files      vfs.FS
-	sizes      tokens.Sizes
-	orderSizes orders.Sizes
+	files vfs.FS
+	sizes tokens.Sizes
 }
 
 // Driver is a [store.Driver] on a folder.
@@ -53,14 +51,11 @@ type Driver struct {
 	sizes tokens.Sizes
 
 	janitor *janitor
-	folds   *folds
 
 	// turn is held from a transaction's first read until its writes are applied.
 	turn chan struct{}
 	// last is the newest commit, which may not be synced yet. The turn guards it.
 	last *commit
-	// moves is memory that the transactions use in turn.
-	moves orders.Writer
 
 	mu      sync.Mutex
 	synced  *version
@@ -86,31 +81,23 @@ func open(dir string, options Options) (*Driver, error) {
 	}
 	files := disk.New(options.files, dir, logger)
 	cacheBytes := cmp.Or(options.CacheBytes, defaultCacheBytes)
-	recordBytes, filterBytes, runBytes := cacheBytes/2, cacheBytes/20, cacheBytes/10
-	db, err := pebble.Open(dir, pebbleOptions(files, lock, cacheBytes-recordBytes-filterBytes-runBytes, logger))
+	recordBytes, filterBytes := cacheBytes*3/5, cacheBytes/20
+	db, err := pebble.Open(dir, pebbleOptions(files, lock, cacheBytes-recordBytes-filterBytes, logger))
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("opening the data folder %s: %w", dir, err), lock.Close())
-	}
-	journal := kv.Reader{Context: context.Background(), Source: db}
-	index, err := orders.Load(&journal)
-	if journal.Close(); err != nil {
-		return nil, errors.Join(fmt.Errorf("opening the data folder %s: %w", dir, err), db.Close(), lock.Close())
 	}
 	files.Patient.Store(true)
 	d := &Driver{db: db, lock: lock, disk: files, cache: cache.New(recordBytes, filterBytes), turn: make(chan struct{}, 1)}
 	d.sizes = cmp.Or(options.sizes, tokens.DefaultSizes)
-	d.last = &commit{orders: index, done: make(chan struct{})}
+	d.synced = newVersion(db, 0)
+	d.last = &commit{done: make(chan struct{})}
 	close(d.last.done)
-	d.synced = newVersion(db, d.last)
-	d.folds = newFolds(d, cmp.Or(options.orderSizes, orders.SizesFor(runBytes)))
-	d.folds.notice(index)
 	ctx, stop := context.WithCancel(context.Background())
 	d.janitor = &janitor{driver: d, stop: stop, merger: merger{d, map[store.Kind]bool{}}}
 	if err := d.janitor.resume(ctx); err != nil {
 		logger.Error("cannot tell whether erased data waits to leave the data folder", "error", err)
 	}
 	d.running.Go(func() { d.janitor.run(ctx, logger) })
-	d.running.Go(func() { d.folds.run(ctx, logger) })
 	go d.learnKeys()
 	return d, nil
 }
@@ -139,7 +126,7 @@ func (d *Driver) view(ctx context.Context, read func(*reader) error) error {
 	}
 	defer d.running.Done()
 	defer v.release()
-	r := &reader{Reader: kv.Reader{Context: ctx, Source: v.snapshot}, cache: d.cache, number: v.number, orders: v.orders, scans: &v.scans}
+	r := &reader{Reader: kv.Reader{Context: ctx, Source: v.snapshot}, cache: d.cache, number: v.number, scans: &v.scans}
 	defer r.Close()
 	return read(r)
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/scorerank/scorerank/store"
-	"github.com/scorerank/scorerank/store/embedded/internal/orders"
 	"github.com/scorerank/scorerank/store/embedded/internal/tokens"
 )
 
@@ -16,9 +15,6 @@ const kind store.Kind = "Thing"
 
 // tinySegments are built, merged and rebuilt within a few commits.
 var tinySegments = tokens.Sizes{Least: 60, Full: 4000}
-
-// tinyPages are folded all the time.
-var tinyPages = orders.Sizes{Page: 300, LeastRuns: 1000, MostRuns: 20_000, Step: 4000}
 
 func key(name string) store.Key { return store.Key{Kind: kind, Name: name} }
 
@@ -33,7 +29,7 @@ func openOn(t testing.TB, files vfs.FS, dir string) (*Driver, *store.Store) {
 	t.Helper()
 	options := Options{files: files, Logger: slog.New(slog.DiscardHandler)}
 	if _, benchmark := t.(*testing.B); !benchmark {
-		options.sizes, options.orderSizes = tinySegments, tinyPages
+		options.sizes = tinySegments
 	}
 	driver, err := Open(dir, options)
 	check(t, err)

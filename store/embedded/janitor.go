@@ -9,8 +9,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/cockroachdb/pebble/v2"
-
 	"github.com/scorerank/scorerank/store"
 	"github.com/scorerank/scorerank/store/embedded/internal/compact"
 	"github.com/scorerank/scorerank/store/embedded/internal/kv"
@@ -36,8 +34,6 @@ type janitor struct {
 	deleted atomic.Int64
 	// asked says that a commit has asked for shredding since the last one began.
 	asked atomic.Bool
-	// folded says that a fold has ended since the last round.
-	folded atomic.Bool
 
 	// busy is held for a round, and guards the rest.
 	busy                 sync.Mutex
@@ -90,11 +86,6 @@ func (j *janitor) round(ctx context.Context, now time.Time) error {
 		j.deleted.Add(-deleted)
 		j.nextSweep = now.Add(sweepInterval)
 	}
-	if j.folded.Swap(false) {
-		if err := j.sweepOrders(ctx); err != nil {
-			return fmt.Errorf("giving the space of old pages back: %w", err)
-		}
-	}
 	if j.nextShred.IsZero() && j.asked.Load() {
 		j.nextShred = now.Add(shredDelay)
 	}
@@ -121,15 +112,6 @@ func (j *janitor) sweep(ctx context.Context) error {
 	return compact.Wasteful(ctx, j.driver.db, j.driver.disk.Free)
 }
 
-// sweepOrders drops the journal and the pages that folds have replaced. They overlap
-// so little that Pebble would let many times their size pile up.
-func (j *janitor) sweepOrders(ctx context.Context) error {
-	if err := compact.Flush(ctx, j.driver.db); err != nil {
-		return err
-	}
-	return compact.Wasteful(ctx, j.driver.db, j.driver.disk.Free, pebble.WithKeyRangeFilter([]byte{byte(kv.Journal)}, []byte{byte(kv.Orders) + 1}))
-}
-
 // shred leaves nothing that has been deleted or replaced so far in any log or table.
 func (j *janitor) shred(ctx context.Context) error {
 	j.asked.Store(false)
@@ -139,9 +121,6 @@ func (j *janitor) shred(ctx context.Context) error {
 	}
 	kinds, err := j.kinds(ctx, kv.Shreddings)
 	if err != nil {
-		return err
-	}
-	if err := j.driver.folds.all(ctx); err != nil {
 		return err
 	}
 	for _, kind := range kinds {

@@ -26,11 +26,10 @@ func pebbleOptions(files vfs.FS, lock *pebble.Lock, cacheBytes int64, logger *sl
 			logger.Error("a file of the store is damaged; restore a backup", "file", damage.Path, "error", damage.Details.Error())
 		}},
 		// Named, so that a newer Pebble does not upgrade folders unasked.
-		FormatMajorVersion: pebble.FormatTableFormatV6,
-		CacheSize:          cacheBytes,
-		MemTableSize:       memtableBytes,
-		// Pebble keeps one log more than this for reuse, each as large as a memtable.
-		MemTableStopWritesThreshold: 2,
+		FormatMajorVersion:          pebble.FormatTableFormatV6,
+		CacheSize:                   cacheBytes,
+		MemTableSize:                memtableBytes,
+		MemTableStopWritesThreshold: 4,
 		// Keys are hashes, so every flush overlaps all the data. Gathering more
 		// flushes, above levels that are closer in size, rewrites it less often.
 		L0CompactionThreshold: 8,
@@ -39,7 +38,7 @@ func pebbleOptions(files vfs.FS, lock *pebble.Lock, cacheBytes int64, logger *sl
 	}
 	options.Experimental.LevelMultiplier = 4
 	options.Experimental.SpanPolicyFunc = oneKindPerFile
-	// The janitor decides when deleted rows are worth a compaction.
+	// Every changed score deletes an order, so all blocks would look worth compacting.
 	options.Experimental.TombstoneDenseCompactionThreshold = -1
 	for i := range options.Levels {
 		options.Levels[i].BlockSize = 8 << 10

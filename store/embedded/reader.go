@@ -7,7 +7,6 @@ import (
 	"github.com/scorerank/scorerank/store"
 	"github.com/scorerank/scorerank/store/embedded/internal/cache"
 	"github.com/scorerank/scorerank/store/embedded/internal/kv"
-	"github.com/scorerank/scorerank/store/embedded/internal/orders"
 )
 
 // reader is a [store.Reader] of the state after one commit.
@@ -15,7 +14,6 @@ type reader struct {
 	kv.Reader
 	cache  *cache.Cache
 	number uint64
-	orders *orders.Index
 	scans  *cache.Scans // Nil in a transaction.
 }
 
@@ -64,12 +62,17 @@ func compareKeys(a, b store.Key) int {
 	return cmp.Compare(a.Name, b.Name)
 }
 
+func values(heads []kv.Head) [][]byte {
+	values := make([][]byte, len(heads))
+	for i := range heads {
+		values[i] = heads[i].Value
+	}
+	return values
+}
+
 func (r *reader) Get(keys []store.Key) ([][]byte, error) {
 	heads, err := r.heads(keys)
-	if err != nil {
-		return nil, err
-	}
-	return r.values(heads)
+	return values(heads), err
 }
 
 // fill looks up the values of rows that an index has named.
@@ -79,16 +82,8 @@ func (r *reader) fill(kind store.Kind, rows []store.Row) ([]store.Row, error) {
 		keys[i] = store.Key{Kind: kind, Name: rows[i].Name}
 	}
 	heads, err := r.heads(keys)
-	if err != nil {
-		return nil, err
-	}
-	return r.withValues(rows, heads)
-}
-
-func (r *reader) withValues(rows []store.Row, heads []kv.Head) ([]store.Row, error) {
-	values, err := r.values(heads)
-	for i := range values {
-		rows[i].Value = values[i]
+	for i := range heads {
+		rows[i].Value = heads[i].Value
 	}
 	return rows, err
 }

@@ -16,9 +16,10 @@ func (r *reader) Scan(kind store.Kind, within store.Range, direction store.Direc
 		return r.fill(kind, rows)
 	}
 	rows := make([]store.Row, 0, min(limit, usualPage))
-	err := r.orders.Scan(&r.Reader, kind, within, direction, limit, func(orderAndName []byte, orderSize int) {
-		both := string(orderAndName) // One allocation serves the two.
-		rows = append(rows, store.Row{Order: both[:orderSize], Name: both[orderSize:]})
+	err := r.Walk(kv.Orders.Prefix(kind), within, direction, limit, func(order, name []byte) error {
+		both := string(order) + string(name) // One allocation serves the two.
+		rows = append(rows, store.Row{Order: both[:len(order)], Name: both[len(order):]})
+		return nil
 	})
 	if err != nil {
 		return nil, err
@@ -28,50 +29,44 @@ func (r *reader) Scan(kind store.Kind, within store.Range, direction store.Direc
 }
 
 func (r *reader) Orders(kind store.Kind, within store.Range, limit int) (found []string, err error) {
-	err = r.orders.Scan(&r.Reader, kind, within, store.Forward, limit, func(orderAndName []byte, orderSize int) {
-		found = append(found, string(orderAndName[:orderSize]))
+	err = r.Walk(kv.Orders.Prefix(kind), within, store.Forward, limit, func(order, _ []byte) error {
+		found = append(found, string(order))
+		return nil
 	})
 	return found, err
 }
 
-func (r *reader) OrderAt(kind store.Kind, within store.Range, position int) (order string, err error) {
-	direction, left := store.Forward, position+1
-	if position < 0 {
-		direction, left = store.Backward, -position
+func (r *reader) Count(kind store.Kind, within store.Range) (count int64, err error) {
+	iter, err := r.Iterator(kv.Bounds(kv.Orders.Prefix(kind), within))
+	if err != nil {
+		return 0, err
 	}
-	err = r.orders.Scan(&r.Reader, kind, within, direction, left, func(orderAndName []byte, orderSize int) {
-		if left--; left == 0 {
-			order = string(orderAndName[:orderSize])
-		}
-	})
-	return order, err
-}
-
-func (r *reader) Count(kind store.Kind, within store.Range) (int64, error) {
-	return r.orders.Count(&r.Reader, kind, within)
+	for valid := iter.First(); valid; valid = iter.Next() {
+		count++
+	}
+	return count, kv.Unavailable("counting orders", iter.Error())
 }
 
 func (r *reader) Records(kind store.Kind, names store.Range, limit int) (found []store.Record, err error) {
 	defer r.Close() // An open iterator would pin memtables for as long as a backup takes.
-	var heads []kv.Head
+	var stamps []uint64
 	err = r.Walk(kv.Records.Prefix(kind), names, store.Forward, limit, func(name, stored []byte) error {
 		h, expires, err := kv.DecodeHead(r.Keep(stored))
+		stamps = append(stamps, h.Stamp)
 		key := store.Key{Kind: kind, Name: string(name)}
-		heads = append(heads, h)
-		found = append(found, store.Record{Key: key, Order: string(h.AppendOrder(nil, key.Name)), Expires: expires})
+		found = append(found, store.Record{Key: key, Value: h.Value, Order: string(h.Order), Expires: expires})
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	values, err := r.values(heads)
-	for i := 0; i < len(values) && err == nil; i++ {
-		if found[i].Value = values[i]; heads[i].Stamp != 0 {
-			found[i].Tokens, err = tokens.Of(&r.Reader, kind, heads[i].Stamp)
+	for i, stamp := range stamps {
+		if stamp == 0 {
+			continue
 		}
-	}
-	if err != nil {
-		return nil, err
+		if found[i].Tokens, err = tokens.Of(&r.Reader, kind, stamp); err != nil {
+			return nil, err
+		}
 	}
 	return found, nil
 }
@@ -85,13 +80,10 @@ func (r *reader) Match(kind store.Kind, wanted []string, names store.Range, limi
 		return nil, err
 	}
 	var rows []store.Row
-	var hits []kv.Head
 	for len(rows) < limit {
 		candidates, err := found.Take(&r.Reader, min(limit-len(rows), store.MaxLookup))
-		if err != nil {
-			return nil, err
-		} else if len(candidates) == 0 {
-			break
+		if err != nil || len(candidates) == 0 {
+			return rows, err
 		}
 		keys := make([]store.Key, len(candidates))
 		for i, c := range candidates {
@@ -103,22 +95,18 @@ func (r *reader) Match(kind store.Kind, wanted []string, names store.Range, limi
 		}
 		for i, c := range candidates {
 			if heads[i].Stamp == c.Stamp {
-				rows, hits = append(rows, store.Row{Name: c.Name}), append(hits, heads[i])
+				rows = append(rows, store.Row{Name: c.Name, Value: heads[i].Value})
 			}
 		}
 	}
-	return r.withValues(rows, hits)
+	return rows, nil
 }
 
 func (r *reader) list(kind store.Kind, names store.Range, limit int) (rows []store.Row, err error) {
-	var heads []kv.Head
 	err = r.Walk(kv.Records.Prefix(kind), names, store.Forward, limit, func(name, stored []byte) error {
 		h, _, err := kv.DecodeHead(r.Keep(stored))
-		rows, heads = append(rows, store.Row{Name: string(name)}), append(heads, h)
+		rows = append(rows, store.Row{Name: string(name), Value: h.Value})
 		return err
 	})
-	if err != nil {
-		return nil, err
-	}
-	return r.withValues(rows, heads)
+	return rows, err
 }

@@ -8,14 +8,12 @@ import (
 
 	"github.com/scorerank/scorerank/store"
 	"github.com/scorerank/scorerank/store/embedded/internal/kv"
-	"github.com/scorerank/scorerank/store/embedded/internal/orders"
 	"github.com/scorerank/scorerank/store/embedded/internal/tokens"
 )
 
 // commit is one transaction's way to the disk.
 type commit struct {
 	number uint64
-	orders *orders.Index
 	done   chan struct{}
 	err    error // Set before done is closed.
 }
@@ -23,9 +21,6 @@ type commit struct {
 // Update runs decide while no other transaction runs, and returns once its
 // writes, and all that it could have read, are synced.
 func (d *Driver) Update(ctx context.Context, decide func(store.Reader) ([]store.Write, error)) error {
-	if err := d.folds.catchUp(ctx); err != nil {
-		return err
-	}
 	return d.update(ctx, func(tx *transaction) ([]store.Write, error) { return decide(tx) })
 }
 
@@ -86,7 +81,7 @@ func (d *Driver) takeTurn(ctx context.Context, decide func(*transaction) ([]stor
 			<-d.turn
 		}
 	}()
-	tx := &transaction{reader: reader{Reader: kv.Reader{Context: ctx, Source: d.db}, cache: d.cache, number: d.last.number, orders: d.last.orders}}
+	tx := &transaction{reader: reader{Reader: kv.Reader{Context: ctx, Source: d.db}, cache: d.cache, number: d.last.number}}
 	defer tx.Close()
 	tx.changes = kv.NewChanges()
 	defer tx.changes.Recycle()
@@ -95,24 +90,29 @@ func (d *Driver) takeTurn(ctx context.Context, decide func(*transaction) ([]stor
 	if err != nil || len(writes) == 0 && tx.changes.Empty() && !tx.index.Changed() {
 		return d.last, err
 	}
-	staged, err := tx.stage(writes, &d.moves)
+	old, err := tx.replaced(writes)
 	if err != nil {
 		return nil, err
 	}
-	if err := d.disk.CheckRoom(tx.frees || staged.added <= 0); err != nil {
+	added, deletedBytes := balance(writes, old)
+	if err := d.disk.CheckRoom(tx.frees || added <= 0); err != nil {
+		return nil, err
+	}
+	stamps, err := tx.stage(writes, old)
+	if err != nil {
 		return nil, err
 	}
 	batch, err := tx.changes.Batch(d.db)
 	if err != nil {
 		return nil, err
 	}
-	d.janitor.deleted.Add(staged.deletedBytes)
+	d.janitor.deleted.Add(deletedBytes)
 	if tx.shred {
 		d.janitor.asked.Store(true)
 	}
-	c := &commit{number: d.last.number + 1, orders: tx.orders, done: make(chan struct{})}
+	c := &commit{number: d.last.number + 1, done: make(chan struct{})}
 	d.last, handedOver = c, true
-	d.cache.Write(c.number, staged.writes, staged.heads)
+	d.cache.Write(c.number, writes, stamps)
 	d.running.Add(1)
 	// Pebble blocks for as long as the disk is full, and the caller must not.
 	go d.apply(c, batch)
@@ -129,7 +129,7 @@ func (d *Driver) apply(c *commit, batch *pebble.Batch) {
 		<-d.turn
 		return
 	}
-	v := newVersion(d.db, c)
+	v := newVersion(d.db, c.number)
 	<-d.turn
 	if err := batch.SyncWait(); err != nil {
 		c.err = d.refuse(err)
@@ -153,7 +153,6 @@ func (d *Driver) refuse(cause error) error {
 func (d *Driver) publish(v *version) {
 	d.mu.Lock()
 	if v.number > d.synced.number {
-		d.folds.notice(v.orders)
 		v, d.synced = d.synced, v
 	}
 	d.mu.Unlock()

@@ -6,20 +6,18 @@ import (
 	"github.com/cockroachdb/pebble/v2"
 
 	"github.com/scorerank/scorerank/store/embedded/internal/cache"
-	"github.com/scorerank/scorerank/store/embedded/internal/orders"
 )
 
 // version is the state after one commit. All Views of that state share it.
 type version struct {
 	number   uint64
 	snapshot *pebble.Snapshot
-	orders   *orders.Index
 	holders  atomic.Int64
 	scans    cache.Scans
 }
 
-func newVersion(db *pebble.DB, c *commit) *version {
-	v := &version{number: c.number, orders: c.orders, snapshot: db.NewSnapshot()}
+func newVersion(db *pebble.DB, number uint64) *version {
+	v := &version{number: number, snapshot: db.NewSnapshot()}
 	v.holders.Store(1)
 	return v
 }

@@ -44,10 +44,10 @@ func Flush(ctx context.Context, db *pebble.DB) error {
 
 // Wasteful rewrites the spans of keys in which much has been deleted. It passes
 // over one whose remaining rows might not fit in the free space.
-func Wasteful(ctx context.Context, db *pebble.DB, free func() uint64, among ...pebble.SSTablesOption) error {
+func Wasteful(ctx context.Context, db *pebble.DB, free func() uint64) error {
 	spans, err := overlapping(db, func(table *pebble.SSTableInfo) uint64 {
 		return 2*table.Properties.RawPointTombstoneKeySize + table.Properties.RawPointTombstoneValueSize
-	}, among...)
+	})
 	if err != nil {
 		return err
 	}
@@ -115,8 +115,8 @@ func awaitSnapshots(ctx context.Context, db *pebble.DB) error {
 	return err
 }
 
-func tables(db *pebble.DB, among ...pebble.SSTablesOption) ([][]pebble.SSTableInfo, error) {
-	levels, err := db.SSTables(append(among, pebble.WithProperties())...)
+func tables(db *pebble.DB) ([][]pebble.SSTableInfo, error) {
+	levels, err := db.SSTables(pebble.WithProperties())
 	if err != nil {
 		return nil, fmt.Errorf("listing the tables: %w", err)
 	}
@@ -124,8 +124,8 @@ func tables(db *pebble.DB, among ...pebble.SSTablesOption) ([][]pebble.SSTableIn
 }
 
 // overlapping joins the tables that have some waste into spans that do not overlap.
-func overlapping(db *pebble.DB, waste func(*pebble.SSTableInfo) uint64, among ...pebble.SSTablesOption) (spans []span, err error) {
-	levels, err := tables(db, among...)
+func overlapping(db *pebble.DB, waste func(*pebble.SSTableInfo) uint64) (spans []span, err error) {
+	levels, err := tables(db)
 	all := slices.Concat(levels...)
 	slices.SortFunc(all, func(a, b pebble.SSTableInfo) int { return bytes.Compare(a.Smallest.UserKey, b.Smallest.UserKey) })
 	for i := range all {

@@ -3,7 +3,6 @@ package kv
 import (
 	"bytes"
 	"cmp"
-	"encoding/binary"
 	"slices"
 	"sync"
 
@@ -23,8 +22,6 @@ type Changes struct {
 
 // change is a row whose key and value lie one after the other in data.
 type change struct {
-	// head is the key's first bytes, which settle most comparisons.
-	head               [2]uint64
 	start, keyEnd, end int32
 	op                 operation
 	deleted            uint32
@@ -32,9 +29,10 @@ type change struct {
 
 type operation int32
 
-// Deletes sort first, so that a commit can delete a row and write it anew.
+// Deletes sort first, so that one record can take an order that another leaves.
 const (
 	opDelete operation = iota
+	opUnset
 	opSet
 )
 
@@ -62,9 +60,6 @@ func (c *Changes) Set(key, value []byte) {
 	}
 }
 
-// Last returns the value of the row that was set last. It lasts until Recycle.
-func (c *Changes) Last() []byte { return c.data[c.rows[len(c.rows)-1].keyEnd:] }
-
 // Delete removes a row. The size of its value tells how much a compaction would free.
 func (c *Changes) Delete(key []byte, size int) {
 	c.add(opDelete, key, nil)
@@ -79,10 +74,9 @@ func (c *Changes) Touch(r *Reader, keys [][]byte) error {
 		if err != nil {
 			return err
 		}
-		if value == nil {
-			c.Delete(append(c.Key[:0], key...), 0)
-		} else {
-			c.Set(append(c.Key[:0], key...), value)
+		c.Delete(append(c.Key[:0], key...), 0) // So that a later Unset meets one Set only.
+		if value != nil {
+			c.Set(c.Key, value)
 		}
 	}
 	return nil
@@ -91,33 +85,19 @@ func (c *Changes) Touch(r *Reader, keys [][]byte) error {
 // Empty says that there are no changes.
 func (c *Changes) Empty() bool { return len(c.rows) == 0 }
 
-// Add takes in other changes.
-func (c *Changes) Add(other *Changes) {
-	moved := int32(len(c.data))
-	c.data = append(c.data, other.data...)
-	for _, row := range other.rows {
-		row.start, row.keyEnd, row.end = row.start+moved, row.keyEnd+moved, row.end+moved
-		c.rows = append(c.rows, row)
-	}
-}
+// Unset removes a row that has been set just once since it was last removed.
+// Pebble drops the two where they meet, and leaves no tombstone to step over.
+func (c *Changes) Unset(key []byte) { c.add(opUnset, key, nil) }
 
 func (c *Changes) add(op operation, key, value []byte) {
 	start := len(c.data)
 	c.data, c.Key = append(append(c.data, key...), value...), key
-	var first [16]byte
-	copy(first[:], key)
-	head := [2]uint64{binary.BigEndian.Uint64(first[:]), binary.BigEndian.Uint64(first[8:])}
-	c.rows = append(c.rows, change{head: head, start: int32(start), keyEnd: int32(start + len(key)), end: int32(len(c.data)), op: op})
+	c.rows = append(c.rows, change{start: int32(start), keyEnd: int32(start + len(key)), end: int32(len(c.data)), op: op})
 }
 
 // Batch returns the changes, ready to apply.
 func (c *Changes) Batch(db *pebble.DB) (*pebble.Batch, error) {
 	slices.SortFunc(c.rows, func(a, b change) int {
-		if a.head[0] != b.head[0] {
-			return cmp.Compare(a.head[0], b.head[0])
-		} else if a.head[1] != b.head[1] {
-			return cmp.Compare(a.head[1], b.head[1])
-		}
 		if order := bytes.Compare(c.data[a.start:a.keyEnd], c.data[b.start:b.keyEnd]); order != 0 {
 			return order
 		}
@@ -132,6 +112,8 @@ func (c *Changes) Batch(db *pebble.DB) (*pebble.Batch, error) {
 		switch key := c.data[row.start:row.keyEnd]; row.op {
 		case opDelete:
 			err = batch.DeleteSized(key, row.deleted, nil)
+		case opUnset:
+			err = batch.SingleDelete(key, nil)
 		case opSet:
 			err = batch.Set(key, c.data[row.keyEnd:row.end], nil)
 		}
