@@ -17,9 +17,12 @@ build_release = go build $(TRIMPATH) -ldflags '-s -w -X main.version=$(VERSION)'
 build: ## Build ./scorerank, without cgo
 	go build -ldflags '-X main.version=$(VERSION)' -o scorerank ./cmd/scorerank
 
+# Some packages mostly wait, so one more than there are cores keeps them busy.
+PARALLEL := $(shell n=$$(getconf _NPROCESSORS_ONLN); echo $$((n + 1)))
+
 test: ## Run the tests, and list what was skipped and why (PACKAGES=, TESTFLAGS=)
 	@go -C tools build -o ../.tools/ ./testreport
-	@.tools/testreport -count=1 $(TESTFLAGS) $(PACKAGES)
+	@.tools/testreport -count=1 -p $(PARALLEL) $(TESTFLAGS) $(PACKAGES)
 
 test-full: ## The same, with the whole data sets everywhere and the console on every store
 	SCORERANK_FULL_TESTS=1 $(MAKE) test TESTFLAGS='-timeout 30m $(TESTFLAGS)'

@@ -18,20 +18,21 @@ func (s *Snapshot) Prefetch(guess func() []Key) error {
 	}
 	keys := guess()
 	values, err := s.GetMany(keys)
-	s.prefetched = make(map[Key][]byte, len(values))
+	prefetched := make(map[Key][]byte, len(values))
 	for i, value := range values {
-		s.prefetched[keys[i]] = value
+		prefetched[keys[i]] = value
 	}
+	s.prefetched = &prefetched
 	return err
 }
 
 func (s *Snapshot) recall(keys []Key) (values [][]byte, all bool) {
-	if len(keys) > len(s.prefetched) {
+	if s.prefetched == nil || len(keys) > len(*s.prefetched) {
 		return nil, false
 	}
 	values = make([][]byte, len(keys))
 	for i, key := range keys {
-		if values[i], all = s.prefetched[key]; !all {
+		if values[i], all = (*s.prefetched)[key]; !all {
 			return nil, false
 		}
 	}

@@ -8,10 +8,11 @@ import (
 // Snapshot reads one consistent state of the store. It is for one goroutine,
 // apart from [Snapshot.Each], and only until the function that received it returns.
 type Snapshot struct {
-	reader     Reader
-	usage      *meter
-	lookedUp   atomic.Int64
-	prefetched map[Key][]byte
+	reader   Reader
+	usage    *meter
+	lookedUp atomic.Int64
+	// prefetched is behind a pointer, as a Snapshot was released comparable.
+	prefetched *map[Key][]byte
 }
 
 // Get returns the value of one record, or nil.
