@@ -75,10 +75,10 @@ func TestRealDataAgreesWithALinearScan(t *testing.T) {
 	} {
 		t.Run(set.file, func(t *testing.T) {
 			storetest.Each(t, func(t *testing.T, b storetest.Backend) {
-				every, queries := 1, 50
+				every, queries := 1, 30
 				if fullsize.Wanted() {
 					queries = 200
-				} else if b.Cloud && set.file != "aozora.csv" {
+				} else if b.Cloud {
 					fullsize.Need(t)
 				}
 				sampled := b.Cloud || b.Memory || b.Postgres

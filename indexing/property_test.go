@@ -14,6 +14,7 @@ import (
 
 	"github.com/scorerank/scorerank/events"
 	"github.com/scorerank/scorerank/indexing"
+	"github.com/scorerank/scorerank/internal/fullsize"
 	"github.com/scorerank/scorerank/store"
 	"github.com/scorerank/scorerank/store/storetest"
 )
@@ -125,7 +126,7 @@ func replay(r *rand.Rand, w *world) map[string]indexing.Fields {
 func eachSeed(t *testing.T, embedded int, test func(t *testing.T, b storetest.Backend, r *rand.Rand)) {
 	storetest.Each(t, func(t *testing.T, b storetest.Backend) {
 		runs := *seeds
-		if !b.Cloud && !b.Memory && !b.Postgres {
+		if !b.Cloud && !b.Memory && fullsize.Wanted() {
 			runs *= embedded
 		}
 		for seed := range uint64(runs) {

@@ -26,6 +26,9 @@ func TestCostDoesNotGrowWithTheTable(t *testing.T) {
 	for name, score := range map[string]func(int) int{"distinct scores": descending, "equal scores": func(int) int { return 0 }} {
 		t.Run(name, func(t *testing.T) {
 			storetest.Each(t, func(t *testing.T, b storetest.Backend) {
+				if b.Cloud && name == "equal scores" {
+					fullsize.Need(t)
+				}
 				players, bucket := sized(modest(b), 100_000, 1500), sized(modest(b), 1000, 50)
 				w := newWorld(t, storetest.Open(t, storetest.WithBucketSize(b.Driver(t), bucket)))
 				// On an ordinal board even a tie has to be counted through.

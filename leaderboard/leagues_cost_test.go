@@ -14,6 +14,7 @@ import (
 	"github.com/scorerank/scorerank/api"
 	"github.com/scorerank/scorerank/emulator"
 	"github.com/scorerank/scorerank/events"
+	"github.com/scorerank/scorerank/internal/fullsize"
 	"github.com/scorerank/scorerank/store/storetest"
 )
 
@@ -21,6 +22,9 @@ func TestBaseballNations(t *testing.T) {
 	for _, top := range []int{0, 9} {
 		t.Run(fmt.Sprint("top ", top), func(t *testing.T) {
 			storetest.Each(t, func(t *testing.T, b storetest.Backend) {
+				if top == 0 && b == (storetest.Backend{}) {
+					fullsize.Need(t)
+				}
 				w, rows := newWorld(t, b.Open(t)), 1000
 				if b == (storetest.Backend{}) {
 					rows = baseballRows

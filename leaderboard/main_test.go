@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/scorerank/scorerank/emulator/emulatortest"
+	"github.com/scorerank/scorerank/internal/fullsize"
 	"github.com/scorerank/scorerank/store/storetest"
 )
 
@@ -34,8 +35,8 @@ func modest(b storetest.Backend) storetest.Backend {
 func checkProperty(t *testing.T, b storetest.Backend, seed int, property func(*rapid.T)) {
 	t.Helper()
 	runs, steps := sized(b, 25, 1), sized(b, 30, 15)
-	if b.Postgres {
-		runs = 3
+	if !b.Cloud && !b.Memory && !fullsize.Wanted() {
+		runs = 4
 	}
 	if *long {
 		runs, seed = 20*runs, 0

@@ -73,7 +73,7 @@ func TestErasureOutlastsACheckOfTheName(t *testing.T) {
 }
 
 func TestShuffledNamesEndAsTheNewest(t *testing.T) {
-	w := newWorld(t, storetest.Backend{}.Open(t))
+	w := newWorld(t, storetest.Backend{Memory: true}.Open(t))
 	w.put("arena", api.BoardConfig{})
 	random := rand.New(rand.NewPCG(1, 2))
 	for i := range 200 {

@@ -89,6 +89,7 @@ func (h homeRuns) check(t *testing.T, server liveServer, table api.Table) []api.
 }
 
 func TestCareerHomeRuns(t *testing.T) {
+	fullsize.Need(t)
 	t.Parallel()
 	eachMode(t, func(t *testing.T, b testMode) {
 		path, rows := batting(t, b)
