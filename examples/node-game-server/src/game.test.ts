@@ -33,7 +33,8 @@ test("matches become ranks, once each", async (t) => {
   });
   const rematch: Match = { id: "m2", scores: [{ player: "bo", score: 25 }] };
   for (const outcome of ["applied", "duplicate"] as const) {
-    const expected: Result[] = [{ id: "m2", outcome, score: 45, rank: 1 }];
+    const before = outcome === "applied" ? { previous_score: 20, previous_rank: 2 } : {};
+    const expected: Result[] = [{ id: "m2", outcome, score: 45, rank: 1, ...before }];
     assert.deepEqual(await (await finish(rematch)).json(), expected);
   }
   assert.equal((await finish({ id: "m3", scores: [{ player: "cy", score: 9000 }] })).status, 422);

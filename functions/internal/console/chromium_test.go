@@ -19,6 +19,8 @@ func startChromium(b *browser, path, proxy string) error {
 		chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.WindowSize(1100, 700),
 		chromedp.ProxyServer(proxy), chromedp.IgnoreCertErrors,
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
+		// The last ones are pages of the browser's own, which it would load for each window.
+		chromedp.Flag("disable-features", "Translate,BlinkGenPropertyTrees,WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI"),
 		chromedp.Flag("force-prefers-reduced-motion", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
 	allocator, stop := chromedp.NewExecAllocator(context.Background(), options...)
 	ctx, cancel := chromedp.NewContext(allocator)
