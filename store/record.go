@@ -67,6 +67,9 @@ type Record struct {
 	// Reread says that the record will probably be read again soon, so that a
 	// driver may keep it at hand. It is not stored, and only speed depends on it.
 	Reread bool
+	// Shared is a part of Value that other records of the commit may repeat, so that
+	// a driver may keep it once. Only the room that they take depends on it.
+	Shared []byte
 }
 
 // Row is one result of a scan or a match. A match leaves Order empty.

@@ -26,6 +26,8 @@ func (r *reader) Kinds() (kinds []store.Kind, _ error) {
 		if err != nil || next == "" {
 			return kinds, err
 		}
-		kinds, from = append(kinds, next), string(next)+"\x01"
+		if from = string(next) + "\x01"; next != kindPart && next != kindUsers {
+			kinds = append(kinds, next)
+		}
 	}
 }

@@ -93,13 +93,13 @@ func TestAFewDeletionsRewriteNothing(t *testing.T) {
 }
 
 func TestShreddedDataLeavesTheFilesWithinAnHour(t *testing.T) {
-	const value, token, earlier = "a private value", "zzz private token", "an earlier value"
+	const value, token, earlier, order = "a private value", "zzz-hidden-token", "EARLIER TEXT", "zzz_secret_order"
 	for _, obstacle := range []string{"none", "a reader", "a restart"} {
 		t.Run(obstacle, func(t *testing.T) {
 			dir := t.TempDir()
 			driver, s := openOn(t, nil, dir)
 			for _, value := range []string{earlier, value} {
-				check(t, putAll(t.Context(), s, []store.Record{{Key: key("secret"), Value: []byte(value), Tokens: []string{"all", token}}}))
+				check(t, putAll(t.Context(), s, []store.Record{{Key: key("secret"), Value: []byte(value), Order: order, Tokens: []string{"all", token}}}))
 				change(t, s, 0, 200, 100)
 				change(t, s, 200, 400, 100)
 				check(t, driver.db.Flush())
@@ -122,7 +122,7 @@ func TestShreddedDataLeavesTheFilesWithinAnHour(t *testing.T) {
 				t.Fatal("the test finds nothing to shred")
 			}
 			tidy(t, driver, time.Hour)
-			if found := slices.Concat(filesWith(t, dir, value), filesWith(t, dir, earlier), filesWith(t, dir, token)); len(found) > 0 {
+			if found := slices.Concat(filesWith(t, dir, value), filesWith(t, dir, earlier), filesWith(t, dir, token), filesWith(t, dir, order[4:])); len(found) > 0 {
 				t.Errorf("it is still in %v", found)
 			}
 			waiting, err := driver.janitor.kinds(t.Context(), kv.Shreddings)

@@ -62,17 +62,12 @@ func compareKeys(a, b store.Key) int {
 	return cmp.Compare(a.Name, b.Name)
 }
 
-func values(heads []kv.Head) [][]byte {
-	values := make([][]byte, len(heads))
-	for i := range heads {
-		values[i] = heads[i].Value
-	}
-	return values
-}
-
 func (r *reader) Get(keys []store.Key) ([][]byte, error) {
 	heads, err := r.heads(keys)
-	return values(heads), err
+	if err != nil {
+		return nil, err
+	}
+	return r.values(heads)
 }
 
 // fill looks up the values of rows that an index has named.
@@ -82,8 +77,16 @@ func (r *reader) fill(kind store.Kind, rows []store.Row) ([]store.Row, error) {
 		keys[i] = store.Key{Kind: kind, Name: rows[i].Name}
 	}
 	heads, err := r.heads(keys)
-	for i := range heads {
-		rows[i].Value = heads[i].Value
+	if err != nil {
+		return nil, err
+	}
+	return r.withValues(rows, heads)
+}
+
+func (r *reader) withValues(rows []store.Row, heads []kv.Head) ([]store.Row, error) {
+	values, err := r.values(heads)
+	for i := range values {
+		rows[i].Value = values[i]
 	}
 	return rows, err
 }

@@ -52,7 +52,7 @@ func RestoreFile(ctx context.Context, file *backup.File, dir string, options bac
 		err = nil // The earlier run ended between its last commit and the marker's removal.
 	}
 	if err == nil {
-		// The records may be of an older format, but the index around them is this release's.
+		// The records may be of an older format, but the release that wrote them cannot read this layout.
 		_, err = store.Open(ctx, driver)
 	}
 	if err := errors.Join(err, driver.Close()); err != nil {

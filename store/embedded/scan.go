@@ -37,7 +37,7 @@ func (r *reader) Orders(kind store.Kind, within store.Range, limit int) (found [
 }
 
 func (r *reader) Count(kind store.Kind, within store.Range) (count int64, err error) {
-	iter, err := r.Iterator(kv.Bounds(kv.Orders.Prefix(kind), within))
+	iter, err := r.Iterator(kv.Orders.Bounds(kind, within))
 	if err != nil {
 		return 0, err
 	}
@@ -49,24 +49,25 @@ func (r *reader) Count(kind store.Kind, within store.Range) (count int64, err er
 
 func (r *reader) Records(kind store.Kind, names store.Range, limit int) (found []store.Record, err error) {
 	defer r.Close() // An open iterator would pin memtables for as long as a backup takes.
-	var stamps []uint64
+	var heads []kv.Head
 	err = r.Walk(kv.Records.Prefix(kind), names, store.Forward, limit, func(name, stored []byte) error {
 		h, expires, err := kv.DecodeHead(r.Keep(stored))
-		stamps = append(stamps, h.Stamp)
 		key := store.Key{Kind: kind, Name: string(name)}
-		found = append(found, store.Record{Key: key, Value: h.Value, Order: string(h.Order), Expires: expires})
+		heads = append(heads, h)
+		found = append(found, store.Record{Key: key, Order: string(h.AppendOrder(nil, key.Name)), Expires: expires})
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	for i, stamp := range stamps {
-		if stamp == 0 {
-			continue
+	values, err := r.values(heads)
+	for i := 0; i < len(values) && err == nil; i++ {
+		if found[i].Value = values[i]; heads[i].Stamp != 0 {
+			found[i].Tokens, err = tokens.Of(&r.Reader, kind, heads[i].Stamp)
 		}
-		if found[i].Tokens, err = tokens.Of(&r.Reader, kind, stamp); err != nil {
-			return nil, err
-		}
+	}
+	if err != nil {
+		return nil, err
 	}
 	return found, nil
 }
@@ -80,10 +81,13 @@ func (r *reader) Match(kind store.Kind, wanted []string, names store.Range, limi
 		return nil, err
 	}
 	var rows []store.Row
+	var hits []kv.Head
 	for len(rows) < limit {
 		candidates, err := found.Take(&r.Reader, min(limit-len(rows), store.MaxLookup))
-		if err != nil || len(candidates) == 0 {
-			return rows, err
+		if err != nil {
+			return nil, err
+		} else if len(candidates) == 0 {
+			break
 		}
 		keys := make([]store.Key, len(candidates))
 		for i, c := range candidates {
@@ -95,18 +99,22 @@ func (r *reader) Match(kind store.Kind, wanted []string, names store.Range, limi
 		}
 		for i, c := range candidates {
 			if heads[i].Stamp == c.Stamp {
-				rows = append(rows, store.Row{Name: c.Name, Value: heads[i].Value})
+				rows, hits = append(rows, store.Row{Name: c.Name}), append(hits, heads[i])
 			}
 		}
 	}
-	return rows, nil
+	return r.withValues(rows, hits)
 }
 
 func (r *reader) list(kind store.Kind, names store.Range, limit int) (rows []store.Row, err error) {
+	var heads []kv.Head
 	err = r.Walk(kv.Records.Prefix(kind), names, store.Forward, limit, func(name, stored []byte) error {
 		h, _, err := kv.DecodeHead(r.Keep(stored))
-		rows = append(rows, store.Row{Name: string(name), Value: h.Value})
+		rows, heads = append(rows, store.Row{Name: string(name)}), append(heads, h)
 		return err
 	})
-	return rows, err
+	if err != nil {
+		return nil, err
+	}
+	return r.withValues(rows, heads)
 }

@@ -1,6 +1,7 @@
 package embedded
 
 import (
+	"hash/maphash"
 	"slices"
 
 	"github.com/scorerank/scorerank/store"
@@ -34,81 +35,37 @@ func (t *transaction) Get(keys []store.Key) ([][]byte, error) {
 		return nil, err
 	}
 	t.lookups = append(t.lookups, lookup{keys: slices.Clone(keys), heads: heads})
-	return values(heads), nil
+	return t.values(heads)
 }
 
+var nameSeed = maphash.MakeSeed()
+
 // replaced returns the head that each write replaces.
-func (t *transaction) replaced(writes []store.Write) ([]kv.Head, error) {
-	positions := make(map[store.Key]int, len(writes))
+func (t *transaction) replaced(writes []store.Write) ([]*kv.Head, error) {
+	// A map by hash is the faster. A write that another hides in it is looked up again.
+	positions := make(map[uint64]int, len(writes))
 	for i := range writes {
-		positions[writes[i].Key] = i
+		positions[maphash.String(nameSeed, writes[i].Name)] = i
 	}
-	old, known := make([]kv.Head, len(writes)), make([]bool, len(writes))
+	old := make([]*kv.Head, len(writes))
 	for _, l := range t.lookups {
 		for i, key := range l.keys {
-			if at, written := positions[key]; written {
-				old[at], known[at] = l.heads[i], true
+			if at, written := positions[maphash.String(nameSeed, key.Name)]; written && writes[at].Key == key {
+				old[at] = &l.heads[i]
 			}
 		}
 	}
 	var unread []store.Key
 	for i := range writes {
-		if !known[i] {
+		if old[i] == nil {
 			unread = append(unread, writes[i].Key)
 		}
 	}
 	heads, err := t.heads(unread)
-	for i := range heads {
-		old[positions[unread[i]]] = heads[i]
+	for i := 0; len(heads) > 0; i++ {
+		if old[i] == nil {
+			old[i], heads = &heads[0], heads[1:]
+		}
 	}
 	return old, err
-}
-
-// balance returns by how many records the writes grow the store, and the size of those that they delete.
-func balance(writes []store.Write, old []kv.Head) (added int, deletedBytes int64) {
-	for i := range writes {
-		switch {
-		case writes[i].Value != nil && old[i].Value == nil:
-			added++
-		case writes[i].Value == nil && old[i].Value != nil:
-			added--
-			deletedBytes += int64(2*len(writes[i].Name) + len(old[i].Value) + 2*len(old[i].Order))
-		}
-	}
-	return added, deletedBytes
-}
-
-// stage turns writes into changes of records and of their index rows. It returns
-// the stamp of each write's tokens.
-func (t *transaction) stage(writes []store.Write, old []kv.Head) (stamps []uint64, err error) {
-	stamps = make([]uint64, len(writes))
-	for i := range writes {
-		w := &writes[i]
-		if stamps[i], err = t.index.Write(w, old[i].Stamp); err != nil {
-			return nil, err
-		}
-		changeRecord(t.changes, w, stamps[i], old[i])
-		if t.shred && (i == 0 || w.Kind != writes[i-1].Kind) {
-			t.changes.Set(kv.Shreddings.AppendKey(t.changes.Key[:0], w.Kind, ""), t.changes.NewValue())
-		}
-	}
-	t.index.Finish()
-	return stamps, nil
-}
-
-func changeRecord(c *kv.Changes, w *store.Write, stamp uint64, old kv.Head) {
-	if len(old.Order) > 0 && string(old.Order) != w.Order {
-		// Not Delete: the best players move most, and its tombstones would pile up on the top page.
-		c.Unset(append(kv.Orders.AppendKey(c.Key[:0], w.Kind, ""), old.Order...))
-	}
-	if w.Value == nil {
-		if old.Value != nil {
-			c.Delete(kv.Records.AppendKey(c.Key[:0], w.Kind, w.Name), len(old.Value)+len(old.Order))
-		}
-		return
-	}
-	c.Set(kv.Records.AppendKey(c.Key[:0], w.Kind, w.Name), kv.AppendHead(c.NewValue(), w, stamp))
-	if w.Order != "" && w.Order != string(old.Order) {
-		c.Set(kv.Orders.AppendKey(c.Key[:0], w.Kind, w.Order), append(c.NewValue()[:0], w.Name...))
-	}
 }

@@ -90,29 +90,24 @@ func (d *Driver) takeTurn(ctx context.Context, decide func(*transaction) ([]stor
 	if err != nil || len(writes) == 0 && tx.changes.Empty() && !tx.index.Changed() {
 		return d.last, err
 	}
-	old, err := tx.replaced(writes)
+	staged, err := tx.stage(writes)
 	if err != nil {
 		return nil, err
 	}
-	added, deletedBytes := balance(writes, old)
-	if err := d.disk.CheckRoom(tx.frees || added <= 0); err != nil {
-		return nil, err
-	}
-	stamps, err := tx.stage(writes, old)
-	if err != nil {
+	if err := d.disk.CheckRoom(tx.frees || staged.added <= 0); err != nil {
 		return nil, err
 	}
 	batch, err := tx.changes.Batch(d.db)
 	if err != nil {
 		return nil, err
 	}
-	d.janitor.deleted.Add(deletedBytes)
+	d.janitor.deleted.Add(staged.deletedBytes)
 	if tx.shred {
 		d.janitor.asked.Store(true)
 	}
 	c := &commit{number: d.last.number + 1, done: make(chan struct{})}
 	d.last, handedOver = c, true
-	d.cache.Write(c.number, writes, stamps)
+	d.cache.Write(c.number, staged.writes, staged.heads)
 	d.running.Add(1)
 	// Pebble blocks for as long as the disk is full, and the caller must not.
 	go d.apply(c, batch)

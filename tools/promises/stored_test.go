@@ -101,7 +101,7 @@ func (want story) holds(t *testing.T, s server) {
 	today.run(t, "verify", "--url", s.url)
 }
 
-// expectRefused checks that the release does not open a folder that it might misread.
+// expectRefused checks that the release does not open a folder whose layout it would misread.
 func expectRefused(t *testing.T, folder string) {
 	t.Helper()
 	var output bytes.Buffer

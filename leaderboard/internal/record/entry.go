@@ -37,7 +37,7 @@ func Entry(c *rules.Scoring, t Table, h PlayerHash, e *rules.Entry) store.Record
 	WriteStanding(&w, &e.Standing)
 	WriteStanding(&w, &e.Baseline)
 	writeEntryFields(&w, e)
-	stored := store.Record{Key: h.EntryKey(t), Value: w, Reread: true}
+	stored := store.Record{Key: h.EntryKey(t), Value: w, Reread: true, Shared: e.Metadata}
 	if e.Listed {
 		stored.Order = t.Order(c, &e.Standing, h)
 	} else {

@@ -30,7 +30,7 @@ func Receipt(name string, rc *rules.Receipt) store.Record {
 	}
 	writeTexts(&w, rc.Periods)
 	writeReceiptFields(&w, rc)
-	return store.Record{Key: store.Key{Kind: KindReceipt, Name: name}, Value: w}
+	return store.Record{Key: store.Key{Kind: KindReceipt, Name: name}, Value: w, Shared: rc.Metadata}
 }
 
 // DecodeReceipt returns the empty receipt for nil.

@@ -7,7 +7,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/scorerank/scorerank/internal/codec"
 	"github.com/scorerank/scorerank/store"
 	"github.com/scorerank/scorerank/store/embedded/internal/kv"
 )
@@ -57,6 +56,7 @@ func (c *Cache) Get(r *kv.Reader, number uint64, keys []store.Key, heads []kv.He
 	c.mu.RLock()
 	defer c.mu.RUnlock()
 	c.small.warm(digests)
+	c.present.warm(digests)
 	for i, d := range digests {
 		if stored := c.small.get(d, number); stored != nil {
 			if heads[i], _, err = kv.DecodeHead(r.Keep(stored)); err != nil {
@@ -64,8 +64,11 @@ func (c *Cache) Get(r *kv.Reader, number uint64, keys []store.Key, heads []kv.He
 			}
 			continue
 		}
+		if c.present.absent(d) {
+			continue
+		}
 		var known bool
-		if heads[i], known = c.large.get(d).at(number); known || c.present.absent(d) {
+		if heads[i], known = c.large.get(d).at(number); known {
 			continue
 		}
 		if missing == nil {
@@ -102,8 +105,8 @@ func (c *Cache) Offer(number uint64, found []Sighting) {
 	}
 }
 
-// Write records a commit's writes, with the stamps of their tokens.
-func (c *Cache) Write(number uint64, writes []store.Write, stamps []uint64) {
+// Write records a commit's writes, with the head that each stores.
+func (c *Cache) Write(number uint64, writes []store.Write, stored [][]byte) {
 	digests := make([]digest, len(writes))
 	for i := range writes {
 		digests[i] = c.digest(writes[i].Key)
@@ -114,18 +117,17 @@ func (c *Cache) Write(number uint64, writes []store.Write, stamps []uint64) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.small.warm(digests)
-	stored := codec.NewWriter(0)
 	for i, d := range digests {
 		w := &writes[i]
 		c.written[d.check%writeSlots] = number
-		if w.Reread && w.Value != nil && len(w.Value)+len(w.Order) < kv.LargeValue {
-			stored = kv.AppendHead(stored[:1], w, stamps[i]) // The first byte is the codec's version.
-			c.small.put(d, number, stored)
+		if w.Reread && w.Value != nil && len(stored[i]) < kv.LargeValue {
+			c.small.put(d, number, stored[i])
 		} else {
 			c.small.forget(d)
 		}
 		if earlier := c.large.get(d); earlier != nil {
-			c.large.put(d, earlier, number, kv.Head{Value: bytes.Clone(w.Value), Order: []byte(w.Order), Stamp: stamps[i]})
+			head, _, _ := kv.DecodeHead(bytes.Clone(stored[i])) // A deletion leaves the zero head.
+			c.large.put(d, earlier, number, head)
 		}
 	}
 }

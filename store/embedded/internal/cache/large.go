@@ -28,7 +28,7 @@ func newLargeValues() largeValues {
 	weigh := func(_ digest, held states) uint32 {
 		size := 384 // What an entry takes beside its values.
 		for _, s := range held {
-			size += cap(s.head.Value) + len(s.head.Order)
+			size += s.head.Size()
 		}
 		return uint32(size)
 	}

@@ -29,6 +29,17 @@ func (p *presence) add(d digest) {
 	}
 }
 
+// warm is like that of the shelves.
+//
+//go:noinline
+func (p *presence) warm(digests []digest) (touched uint64) { // The result keeps the loads.
+	for _, d := range digests {
+		word, _ := p.locate(d)
+		touched += word.Load()
+	}
+	return touched
+}
+
 func (p *presence) absent(d digest) bool {
 	word, bits := p.locate(d)
 	return p.complete.Load() && word.Load()&bits != bits

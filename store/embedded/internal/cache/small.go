@@ -5,6 +5,7 @@ import "encoding/binary"
 const (
 	shelfCount = 64
 	chunkBytes = 16 << 10
+	cacheLine  = 64
 
 	// A row is the digest's check (8 bytes), the commit from which it is true (8), the
 	// room that it has for a record (2), the record's size (2), and the record.
@@ -24,7 +25,7 @@ type shelf struct {
 	// slots is a hash table with linear probing. Unlike a map, it can be prefetched: see warm.
 	slots  []slot
 	used   int
-	chunks []*[chunkBytes]byte
+	chunks [][]byte
 	end    int
 }
 
@@ -68,7 +69,8 @@ func (s *shelves) warm(digests []digest) (touched uint32) { //nolint:unparam // 
 	for _, d := range digests {
 		shelf, tag := s.locate(d)
 		if found := shelf.find(tag); found.tag != 0 {
-			touched += uint32(shelf.from(found.offset)[0])
+			row := shelf.from(found.offset)
+			touched += uint32(row[0]) + uint32(row[min(cacheLine, len(row)-1)])
 		}
 	}
 	return touched
@@ -122,7 +124,7 @@ func (s *shelves) add(d digest, room int) []byte {
 		shelf.used, shelf.end = 0, 0
 	}
 	if shelf.end/chunkBytes == len(shelf.chunks) {
-		shelf.chunks = append(shelf.chunks, new([chunkBytes]byte))
+		shelf.chunks = append(shelf.chunks, make([]byte, chunkBytes))
 	}
 	if shelf.used++; 4*shelf.used > 3*len(shelf.slots) {
 		shelf.grow()

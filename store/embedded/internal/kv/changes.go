@@ -3,6 +3,7 @@ package kv
 import (
 	"bytes"
 	"cmp"
+	"encoding/binary"
 	"slices"
 	"sync"
 
@@ -22,6 +23,8 @@ type Changes struct {
 
 // change is a row whose key and value lie one after the other in data.
 type change struct {
+	// head is the key's first bytes, which settle most comparisons.
+	head               [2]uint64
 	start, keyEnd, end int32
 	op                 operation
 	deleted            uint32
@@ -60,6 +63,9 @@ func (c *Changes) Set(key, value []byte) {
 	}
 }
 
+// Last returns the value of the row that was set last. It lasts until Recycle.
+func (c *Changes) Last() []byte { return c.data[c.rows[len(c.rows)-1].keyEnd:] }
+
 // Delete removes a row. The size of its value tells how much a compaction would free.
 func (c *Changes) Delete(key []byte, size int) {
 	c.add(opDelete, key, nil)
@@ -92,12 +98,20 @@ func (c *Changes) Unset(key []byte) { c.add(opUnset, key, nil) }
 func (c *Changes) add(op operation, key, value []byte) {
 	start := len(c.data)
 	c.data, c.Key = append(append(c.data, key...), value...), key
-	c.rows = append(c.rows, change{start: int32(start), keyEnd: int32(start + len(key)), end: int32(len(c.data)), op: op})
+	var first [16]byte
+	copy(first[:], key)
+	head := [2]uint64{binary.BigEndian.Uint64(first[:]), binary.BigEndian.Uint64(first[8:])}
+	c.rows = append(c.rows, change{head: head, start: int32(start), keyEnd: int32(start + len(key)), end: int32(len(c.data)), op: op})
 }
 
 // Batch returns the changes, ready to apply.
 func (c *Changes) Batch(db *pebble.DB) (*pebble.Batch, error) {
 	slices.SortFunc(c.rows, func(a, b change) int {
+		if a.head[0] != b.head[0] {
+			return cmp.Compare(a.head[0], b.head[0])
+		} else if a.head[1] != b.head[1] {
+			return cmp.Compare(a.head[1], b.head[1])
+		}
 		if order := bytes.Compare(c.data[a.start:a.keyEnd], c.data[b.start:b.keyEnd]); order != 0 {
 			return order
 		}

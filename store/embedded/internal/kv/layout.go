@@ -5,9 +5,8 @@ package kv
 import (
 	"encoding/binary"
 	"fmt"
-	"time"
+	"slices"
 
-	"github.com/scorerank/scorerank/internal/codec"
 	"github.com/scorerank/scorerank/store"
 )
 
@@ -49,35 +48,14 @@ func Bounds(prefix string, r store.Range) (lower, upper []byte) {
 	return []byte(prefix + r.Start), []byte(prefix + r.End)
 }
 
-// Head is what a lookup learns of a record: its value, and enough to find its
-// index rows. The zero Head is an absent record.
-type Head struct {
-	Value []byte
-	Order []byte
-	// Stamp is the number of its token list, or zero if it has no tokens.
-	Stamp uint64
-}
-
-// AppendHead appends what is stored under a record's key.
-func AppendHead(w codec.Writer, record *store.Record, stamp uint64) codec.Writer {
-	w.Bytes(record.Value)
-	w.Text(record.Order)
-	w.Uint(stamp)
-	w.Bool(!record.Expires.IsZero())
-	if !record.Expires.IsZero() {
-		w.Int(record.Expires.UnixMicro())
+// Bounds returns the Pebble keys between which a range of a kind's rows lies.
+func (s Space) Bounds(kind store.Kind, r store.Range) (lower, upper []byte) {
+	both := s.AppendKey(make([]byte, 0, 2*(len(kind)+2)+len(r.Start)+len(r.End)), kind, r.Start)
+	lower, upper = slices.Clip(both), s.AppendKey(both[len(both):], kind, r.End)
+	if r.End == "" {
+		upper[len(upper)-1]++
 	}
-	return w
-}
-
-// DecodeHead returns parts of stored, without copying them.
-func DecodeHead(stored []byte) (h Head, expires time.Time, err error) {
-	r := codec.NewReader(stored)
-	h = Head{Value: r.Bytes(), Order: r.Bytes(), Stamp: r.Uint()}
-	if r.Bool() {
-		expires = time.UnixMicro(r.Int()).UTC()
-	}
-	return h, expires, r.Err()
+	return lower, upper
 }
 
 // Unavailable classifies a failure of Pebble or of what it holds.
