@@ -18,26 +18,42 @@ type Merge struct {
 	built   segment
 }
 
-// DueMerge returns the merge that a kind's index needs next, or none: of a large
-// segment with many dead rows, or of fanOut full ones.
+// mostMergedRows bounds a merge's memory, which is about 100 bytes a row. Records
+// with few tokens, such as players, fill segments that are too long to merge.
+const mostMergedRows = 400_000
+
+// DueMerge returns the merge that a kind's index needs next, or none.
 func DueMerge(r *kv.Reader, kind store.Kind, sizes Sizes) ([]Merge, error) {
 	c, err := readCatalog(r, kind)
 	if err != nil {
 		return nil, err
 	}
-	from, total := 0, uint64(0)
-	for i, s := range c.segments {
-		total += s.liveWeight()
-		switch {
-		case s.large(sizes) && s.wasteful():
-			return []Merge{{kind: kind, sources: c.segments[i : i+1]}}, nil
-		case s.large(sizes):
-			from, total = i+1, 0
-		case total >= fanOut*sizes.Full && s.liveWeight() >= sizes.Full/2:
-			return []Merge{{kind: kind, sources: c.segments[from : i+1]}}, nil
-		}
+	if sources := c.dueMerge(sizes); sources != nil {
+		return []Merge{{kind: kind, sources: sources}}, nil
 	}
 	return nil, nil
+}
+
+// dueMerge returns a large segment with many dead rows, or a run of fanOut full ones, or nil.
+func (c *catalog) dueMerge(sizes Sizes) []segment {
+	var from int
+	var total, rows uint64
+	for i, s := range c.segments {
+		if s.large(sizes) {
+			if s.wasteful() {
+				return c.segments[i : i+1]
+			}
+			from, total, rows = i+1, 0, 0
+			continue
+		}
+		for total, rows = total+s.liveWeight(), rows+s.rows; rows > mostMergedRows; from++ {
+			total, rows = total-c.segments[from].liveWeight(), rows-c.segments[from].rows
+		}
+		if total >= fanOut*sizes.Full && s.liveWeight() >= sizes.Full/2 {
+			return c.segments[from : i+1]
+		}
+	}
+	return nil
 }
 
 // Cleansing returns the merges after which no segment has a row that is dead now.
