@@ -86,7 +86,7 @@ func TestALargeTeamCostsAnEventNoMore(t *testing.T) {
 	}
 	w.send(batch...)
 	reads := func(player string, score int, clan string) int64 {
-		return w.cost(func() { w.send(w.forClan(player, score, clan)) }).Reads
+		return w.cost(func() { w.send(w.forClan(player, score, clan)) }).Visited
 	}
 	for _, score := range []int{1, 10_000} {
 		atMost(t, "the reads of an event in a large team", reads("p10", score, "large"), reads("p0", score, "small"))

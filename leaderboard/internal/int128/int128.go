@@ -75,3 +75,21 @@ func (a Int) AppendOrdered(b []byte) []byte {
 	}
 	return append(append(b, byte(head)), significant...)
 }
+
+// ReadOrdered returns the number whose [Int.AppendOrdered] begins the text, and says whether one does.
+func ReadOrdered(text string) (a Int, ok bool) {
+	if text == "" {
+		return a, false
+	}
+	size := int(text[0]) - 0x80
+	if size < 0 {
+		size, a = -size-1, From(-1)
+	}
+	if size > 16 || size >= len(text) {
+		return Int{}, false
+	}
+	for _, b := range []byte(text[1 : 1+size]) {
+		a = Int{Hi: a.Hi<<8 | int64(a.Lo>>56), Lo: a.Lo<<8 | uint64(b)}
+	}
+	return a, true
+}

@@ -38,6 +38,12 @@ func TestArithmeticAgreesWithMathBig(t *testing.T) {
 		if want := x.Cmp(y); a.Compare(b) != want || bytes.Compare(orderA, orderB) != want || (want != 0 && bytes.HasPrefix(orderA, orderB)) {
 			t.Fatalf("%x and %x are out of order, or one begins the other", orderA, orderB)
 		}
+		if read, ok := int128.ReadOrdered(string(orderA) + string(orderB)); !ok || read != a {
+			t.Fatalf("%x was read as %v, %v", orderA, read, ok)
+		}
+		if read, ok := int128.ReadOrdered(string(orderA[:len(orderA)-1])); ok {
+			t.Fatalf("%x less its last byte was read as %v", orderA, read)
+		}
 	})
 }
 

@@ -152,6 +152,12 @@ func (c *Scoring) AppendScore(order []byte, score int128.Int) []byte {
 	return bestLowest(score, c.highScoreFirst).AppendOrdered(order)
 }
 
+// ReadScore returns the score with which an order begins, and says whether it has one.
+func (c *Scoring) ReadScore(order string) (int128.Int, bool) {
+	n, ok := int128.ReadOrdered(order)
+	return bestLowest(n, c.highScoreFirst), ok
+}
+
 // AppendTie appends the score and the tiebreaks: what all tied players share.
 func (c *Scoring) AppendTie(order []byte, s *Standing) []byte {
 	order = c.AppendScore(order, s.Score)

@@ -129,7 +129,7 @@ func (f *fold) plan(snapshot *store.Snapshot, first int) error {
 	return snapshot.Each(len(members), func(i int, snapshot *store.Snapshot) error {
 		team, top := &f.updates[i].team, f.board.Spec.Teams[members[i].Attribute()].Top
 		if absorb(team, &f.changes[f.positions[members[i]]], top) {
-			return sumTop(snapshot, team, record.NewTable(f.board.Incarnation, members[i]), top)
+			return sumTop(snapshot, &f.board.Scoring, team, record.NewTable(f.board.Incarnation, members[i]), top)
 		}
 		return nil
 	})

@@ -126,18 +126,18 @@ func count(snapshot *store.Snapshot, b *rules.Board, t rules.Table) (team record
 		if team.Members, err = snapshot.Count(record.KindEntry, members.Ranked()); err != nil {
 			return team, err
 		}
-		err = sumTop(snapshot, &team, members, top)
+		err = sumTop(snapshot, &b.Scoring, &team, members, top)
 		return team, err
 	}
 	for rest := members.Ranked(); ; {
-		rows, err := snapshot.Scan(record.KindEntry, rest, store.Forward, record.ScanPage)
+		orders, err := snapshot.Orders(record.KindEntry, rest, record.ScanPage)
 		if err != nil {
 			return team, err
 		}
-		score, err := sum(rows)
-		if team.Score, team.Members = team.Score.Add(score), team.Members+int64(len(rows)); err != nil || len(rows) < record.ScanPage {
+		score, err := sum(&b.Scoring, members, orders)
+		if team.Score, team.Members = team.Score.Add(score), team.Members+int64(len(orders)); err != nil || len(orders) < record.ScanPage {
 			return team, err
 		}
-		rest = rest.After(rows[len(rows)-1].Order)
+		rest = rest.After(orders[len(orders)-1])
 	}
 }

@@ -1,8 +1,12 @@
 package teams
 
 import (
+	"fmt"
+
+	"github.com/scorerank/scorerank/internal/codec"
 	"github.com/scorerank/scorerank/leaderboard/internal/int128"
 	"github.com/scorerank/scorerank/leaderboard/internal/record"
+	"github.com/scorerank/scorerank/leaderboard/internal/rules"
 	"github.com/scorerank/scorerank/store"
 )
 
@@ -30,25 +34,26 @@ func absorb(t *record.Team, c *record.TeamChange, top int) (stale bool) {
 }
 
 // sumTop sets a team's score from its best members. Its cost does not grow with the team.
-func sumTop(snapshot *store.Snapshot, t *record.Team, members record.Table, top int) error {
-	rows, err := snapshot.Scan(record.KindEntry, members.Ranked(), store.Forward, top)
+func sumTop(snapshot *store.Snapshot, c *rules.Scoring, t *record.Team, members record.Table, top int) error {
+	orders, err := snapshot.Orders(record.KindEntry, members.Ranked(), top)
 	if err != nil {
 		return err
 	}
-	if t.Cutoff = ""; len(rows) == top {
-		t.Cutoff = rows[top-1].Order[len(members.Prefix):]
+	if t.Cutoff = ""; len(orders) == top {
+		t.Cutoff = orders[top-1][len(members.Prefix):]
 	}
-	t.Score, err = sum(rows)
+	t.Score, err = sum(c, members, orders)
 	return err
 }
 
-func sum(rows []store.Row) (total int128.Int, err error) {
-	for _, row := range rows {
-		e, err := record.DecodeEntry(row.Value)
-		if err != nil {
-			return total, err
+// sum takes the scores from the index, which spares a read of each entry.
+func sum(c *rules.Scoring, members record.Table, orders []string) (total int128.Int, _ error) {
+	for _, order := range orders {
+		score, ok := c.ReadScore(order[len(members.Prefix):])
+		if !ok {
+			return total, fmt.Errorf("decoding the order of a team's member: %w", codec.ErrCorrupt)
 		}
-		total = total.Add(e.Score)
+		total = total.Add(score)
 	}
 	return total, nil
 }
