@@ -1,6 +1,7 @@
 package console_test
 
 import (
+	"errors"
 	"testing"
 
 	"github.com/scorerank/scorerank/api"
@@ -93,15 +94,22 @@ func TestSigningOutReachesEveryTab(t *testing.T) {
 func TestBackAfterSigningOutShowsNothing(t *testing.T) {
 	inEachBrowser(t, keyed, func(s *site) {
 		s.fillArena(1)
-		s.open("/console/player?id=p1")
-		s.signIn(adminKey)
-		s.see("h1", "Player 1")
-		s.run(`addEventListener("pageshow", (event) => window.cached = event.persisted)`)
-		s.open("/console/audit")
-		s.press("#sign-out", "")
-		s.run("history.back()")
-		s.equal("window.cached", "true")
-		s.see("h1, nav a", "Sign in")
+		// The risk is a page that the browser has kept whole. It is free to load it anew instead.
+		for range 5 {
+			s.open("/console/player?id=p1")
+			s.signIn(adminKey)
+			s.see("h1", "Player 1")
+			s.run(`window.kept = true`)
+			s.open("/console/audit")
+			s.press("#sign-out", "")
+			s.run("history.back()")
+			s.equal("location.pathname", "/console/player")
+			s.see("h1, nav a", "Sign in")
+			if s.run("window.kept") == "true" {
+				return
+			}
+		}
+		s.check(errors.New("the browser never kept the page"))
 	})
 }
 
