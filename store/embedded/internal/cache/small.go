@@ -1,11 +1,16 @@
 package cache
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"slices"
+)
 
 const (
 	shelfCount = 64
 	chunkBytes = 16 << 10
 	cacheLine  = 64
+	// A full shelf frees one of this many parts at a time, as it must go through all its slots to do so.
+	ringParts = 8
 
 	// A row is the digest's check (8 bytes), the commit from which it is true (8), the
 	// room that it has for a record (2), the record's size (2), and the record.
@@ -15,7 +20,7 @@ const (
 )
 
 // shelves keeps millions of small records in chunks of bytes, which cost the
-// garbage collector nothing. A shelf that is full starts again, empty.
+// garbage collector nothing. A shelf is a ring: when full, it drops its oldest rows.
 type shelves struct {
 	shelves    [shelfCount]shelf
 	mostChunks int
@@ -26,7 +31,8 @@ type shelf struct {
 	slots  []slot
 	used   int
 	chunks [][]byte
-	end    int
+	// The room from end to free is for new rows.
+	end, free int
 }
 
 // slot leads from a part of a digest to a row. A tag of zero marks a free one.
@@ -119,9 +125,12 @@ func (s *shelves) add(d digest, room int) []byte {
 	if free := chunkBytes - shelf.end%chunkBytes; free < rowHeader+room {
 		shelf.end += free
 	}
-	if shelf.end/chunkBytes == s.mostChunks {
-		clear(shelf.slots)
-		shelf.used, shelf.end = 0, 0
+	if shelf.end == shelf.free {
+		shelf.end %= s.mostChunks * chunkBytes
+		shelf.free = chunkBytes * min(shelf.end/chunkBytes+1+s.mostChunks/ringParts, s.mostChunks)
+		if len(shelf.chunks) == s.mostChunks {
+			shelf.drop(shelf.end, shelf.free)
+		}
 	}
 	if shelf.end/chunkBytes == len(shelf.chunks) {
 		shelf.chunks = append(shelf.chunks, make([]byte, chunkBytes))
@@ -135,6 +144,21 @@ func (s *shelves) add(d digest, room int) []byte {
 	binary.LittleEndian.PutUint64(row, d.check)
 	binary.LittleEndian.PutUint16(row[roomAt:], uint16(room))
 	return row
+}
+
+// drop forgets the rows in a range of offsets. It places the others anew, each run of
+// slots from its start, so that no gap hides one.
+func (s *shelf) drop(from, to int) {
+	first := slices.Index(s.slots, slot{})
+	s.used = 0
+	for i := range s.slots {
+		at := &s.slots[(first+i)&(len(s.slots)-1)]
+		taken := *at
+		if *at = (slot{}); taken.tag != 0 && (int(taken.offset) < from || int(taken.offset) >= to) {
+			*s.find(taken.tag) = taken
+			s.used++
+		}
+	}
 }
 
 func (s *shelf) grow() {
