@@ -3,6 +3,7 @@ package leaderboard_test
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -142,6 +143,30 @@ func TestConcurrentBoardsMeetNewPlayersWithoutDeadlock(t *testing.T) {
 		atMost(t, "conflicts", used.Conflicts, 2*boards)
 		equal(t, "players by their name", len(w.search(name, api.Table{Board: "b7"})), players)
 	}
+}
+
+func TestOneLaneSplitsWhileTheOthersGoOn(t *testing.T) {
+	memory := storetest.NewMemory(storetest.Locking)
+	script := storetest.NewScript(storetest.WithBucketSize(memory, 4))
+	w := newWorld(t, storetest.Open(t, script))
+	w.put("arena", api.BoardConfig{Shards: 2})
+	first, second := w.scores(nine), w.scores("X 20, Y 21, Z 22")
+	// The hold is before the split's transaction, which would make the second lane wait.
+	hold := script.Hold(t, storetest.AfterCommit, storetest.Writes("Task"))
+	var splitter errgroup.Group
+	splitter.Go(func() error { return errorOf(w.apply(0, first)) })
+	hold.Await()
+	must(t, errorOf(w.apply(1, second)))
+	w.settle()
+	equal(t, "layouts while the first lane has the claim", len(w.records("Layout")), 0)
+
+	w.advance(time.Minute)
+	w.settle()
+	equal(t, "layouts once it is taken for dead", len(w.records("Layout")), 1)
+	hold.Release()
+	must(t, splitter.Wait())
+	equal(t, "tasks", len(w.records("Task")), 0)
+	w.expectSound()
 }
 
 func TestRaceOfModerationAndSplitsWithABatchHasNoDeadlock(t *testing.T) {

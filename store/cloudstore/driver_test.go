@@ -109,6 +109,27 @@ func TestMatchIsTheSameWhereverTokensAreChecked(t *testing.T) {
 	}
 }
 
+func TestACoveredCountLeavesItsRangeFree(t *testing.T) {
+	emulatortest.Datastore(t)
+	driver := open(t, Options{Project: emulatortest.Project(t)})
+	inRange := func(name string) store.Write {
+		return store.Write{Key: store.Key{Kind: "Row", Name: name}, Value: []byte("x"), Order: name}
+	}
+	check(t, commit(t.Context(), driver, inRange("b")))
+	check(t, driver.Update(store.Covered(t.Context()), func(r store.Reader) ([]store.Write, error) {
+		_, err := r.Get([]store.Key{noteKey})
+		check(t, err)
+		if count, err := r.Count("Row", store.Range{Start: "a", End: "z"}); count != 1 || err != nil {
+			t.Errorf("counted %d, %v; want 1", count, err)
+		}
+		check(t, commit(t.Context(), driver, inRange("b"), inRange("c")))
+		if err := commit(t.Context(), driver, store.Write{Key: noteKey, Value: []byte("x")}); !errors.Is(err, store.ErrConflict) {
+			t.Errorf("a write to the record that covers the range gave %v, want a conflict", err)
+		}
+		return nil, nil
+	}))
+}
+
 func TestNamespacesKeepApart(t *testing.T) {
 	emulatortest.Datastore(t)
 	project := emulatortest.Project(t)

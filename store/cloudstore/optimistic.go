@@ -35,10 +35,12 @@ func (newest) read(send sender) error {
 	return err
 }
 
+func (r *reader) unlocked() *reader { return &reader{ctx: r.ctx, driver: r.driver, snapshot: newest{}} }
+
 func (r *optimisticReader) Get(keys []store.Key) ([][]byte, error) {
 	var beginning sync.WaitGroup
 	beginning.Go(func() { r.transaction.begun.Do(r.transaction.begin) }) // The commit will need it.
-	found, err := (&reader{ctx: r.ctx, driver: r.driver, snapshot: newest{}}).fetch(keys)
+	found, err := r.unlocked().fetch(keys)
 	if beginning.Wait(); err != nil {
 		return nil, err
 	}

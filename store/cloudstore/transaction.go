@@ -43,11 +43,22 @@ func (t *transaction) run(decide func(store.Reader) ([]store.Write, error)) erro
 		}
 		return r.commit(writes)
 	}
-	writes, err := decide(locking)
+	var r store.Reader = locking
+	if store.IsCovered(t.ctx) {
+		r = coveredReader{locking}
+	}
+	writes, err := decide(r)
 	if err != nil {
 		return err
 	}
 	return t.commit(t.driver.mutations(writes))
+}
+
+// coveredReader counts outside its transaction.
+type coveredReader struct{ *reader }
+
+func (r coveredReader) Count(kind store.Kind, orders store.Range) (int64, error) {
+	return r.unlocked().Count(kind, orders)
 }
 
 // transaction is the snapshot of an Update.

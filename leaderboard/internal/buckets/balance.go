@@ -58,6 +58,10 @@ func (l *level) shape() shape {
 	return s
 }
 
+func (b balance) needsWork(part Part, s shape) bool {
+	return b.needsRecut(s) || part.Group == 0 && b.needsRegroup(s)
+}
+
 // needsRecut says whether a level of plain buckets has one that has outgrown its
 // size, or too many small ones that rising scores have left behind.
 func (b balance) needsRecut(s shape) bool {

@@ -53,7 +53,7 @@ func (x *Index) Move(tx *store.Tx, shard int, moves []Move) (suspects []Part, er
 			if t.part.Group == 0 {
 				t.balance = x.balance(t.Ladder, s.total)
 			}
-			if t.balance.needsRecut(s) || t.part.Group == 0 && t.balance.needsRegroup(s) {
+			if t.balance.needsWork(t.part, s) {
 				suspects = append(suspects, t.part)
 			}
 			if err := t.Ladder.counts().Put(tx, shard, t.counts); err != nil {

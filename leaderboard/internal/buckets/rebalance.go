@@ -8,6 +8,15 @@ import (
 	"github.com/scorerank/scorerank/store"
 )
 
+// Unbalanced says whether Rebalance would look for something to change.
+func (x *Index) Unbalanced(snapshot *store.Snapshot, part Part) (bool, error) {
+	l, b, err := x.getPart(snapshot, part)
+	if err != nil || l == nil {
+		return false, err
+	}
+	return b.needsWork(part, l.shape()), nil
+}
+
 // Rebalance takes one bounded step towards buckets of the right size, and returns
 // the parts that may need another. It looks in a snapshot, and locks only to count
 // and swap.
@@ -36,7 +45,8 @@ func (x *Index) Rebalance(ctx context.Context, part Part, current func(*store.Sn
 	} else if !regroup && cuts == nil {
 		return nil, nil
 	}
-	err = x.store.Update(ctx, func(tx *store.Tx) (err error) {
+	// Whatever moves an order writes one of the part's shards, which are read before any count.
+	err = x.store.Update(store.Covered(ctx), func(tx *store.Tx) (err error) {
 		var l *level
 		var b balance
 		var inUse bool

@@ -98,7 +98,7 @@ func (x *Index) recut(tx *store.Tx, part Part, l *level, b balance, cuts [][]str
 		return nil, nil
 	}
 	after := shape{layout: cut, total: l.Total(), largest: slices.Max(sizes)}
-	if b.needsRecut(after) || part.Group == 0 && b.needsRegroup(after) {
+	if b.needsWork(part, after) {
 		next = append(next, part)
 	}
 	if part.Group != 0 && after.total > 2*b.group {

@@ -19,10 +19,14 @@ const promptRebalances = 8
 // ScheduleRebalance leaves some parts of ladders to maintenance.
 func ScheduleRebalance(tx *store.Tx, parts []buckets.Part, now time.Time) (err error) {
 	for _, part := range parts {
-		state := record.Rebalance{Table: []byte(part.Orders.Start), Kind: part.Kind, Group: part.Group}
-		err = errors.Join(err, record.Rebalances.Put(tx, tasks.Task[record.Rebalance]{Name: part.ID(), Due: now, State: state}))
+		err = errors.Join(err, record.Rebalances.Put(tx, rebalanceTask(part, now)))
 	}
 	return err
+}
+
+func rebalanceTask(part buckets.Part, due time.Time) tasks.Task[record.Rebalance] {
+	state := record.Rebalance{Table: []byte(part.Orders.Start), Kind: part.Kind, Group: part.Group}
+	return tasks.Task[record.Rebalance]{Name: part.ID(), Due: due, State: state}
 }
 
 // RebalanceAfterWrite splits and merges buckets at once, so that a burst does not
@@ -41,7 +45,7 @@ func (ts *Tables) RebalanceAfterWrite(ctx context.Context, b *rules.Board, suspe
 		running.Go(func() {
 			for steps := promptRebalances; steps > 0 && len(parts) > 0; steps-- {
 				next, err := ts.rebalance(ctx, b, parts[0])
-				if err != nil {
+				if err != nil && !errors.Is(err, errClaimed) {
 					break
 				}
 				parts = append(parts[1:], next...)
@@ -54,7 +58,13 @@ func (ts *Tables) RebalanceAfterWrite(ctx context.Context, b *rules.Board, suspe
 	running.Wait()
 }
 
-func (ts *Tables) rebalance(ctx context.Context, b *rules.Board, part buckets.Part) ([]buckets.Part, error) {
+func (ts *Tables) rebalance(ctx context.Context, b *rules.Board, part buckets.Part) (next []buckets.Part, err error) {
+	if part.Shards > 1 {
+		if needed, err := ts.claim(ctx, part); err != nil || !needed {
+			return nil, err
+		}
+		defer func() { ts.release(ctx, part, err == nil) }()
+	}
 	return ts.Buckets.Rebalance(ctx, part, func(snapshot *store.Snapshot) (bool, error) {
 		current, err := ts.Still(snapshot, b)
 		if err != nil || current == nil {
@@ -91,7 +101,9 @@ func (ts *Tables) RunRebalance(ctx context.Context, name string) (more bool, err
 			return err
 		})
 	}
-	if err != nil {
+	if errors.Is(err, errClaimed) {
+		return false, nil
+	} else if err != nil {
 		return false, err
 	}
 	return len(next) > 0, ts.Store.Transact(ctx, func(tx *store.Tx) error {

@@ -5,6 +5,7 @@ import "context"
 type (
 	optimisticKey struct{}
 	lockingKey    struct{}
+	coveredKey    struct{}
 )
 
 // Optimistic marks the Updates that get the returned context as ones that write
@@ -26,3 +27,11 @@ func Locking(ctx context.Context) context.Context { return context.WithValue(ctx
 func IsOptimistic(ctx context.Context) bool {
 	return ctx.Value(optimisticKey{}) != nil && ctx.Value(lockingKey{}) == nil
 }
+
+// Covered marks Updates whose counts need no locks: whoever changes a counted range also
+// writes a record that the Update has looked up before. Such a writer may hold the
+// range while it waits for that record, so a count that locked would wait for it in turn.
+func Covered(ctx context.Context) context.Context { return context.WithValue(ctx, coveredKey{}, true) }
+
+// IsCovered tells a driver whether a context comes from [Covered].
+func IsCovered(ctx context.Context) bool { return ctx.Value(coveredKey{}) != nil }

@@ -1,0 +1,55 @@
+package tables
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/scorerank/scorerank/leaderboard/internal/buckets"
+	"github.com/scorerank/scorerank/leaderboard/internal/record"
+	"github.com/scorerank/scorerank/store"
+)
+
+// claimFor is how long others leave a part to its claimant, who may have died.
+const claimFor = 30 * time.Second
+
+var errClaimed = errors.New("another writer is splitting these buckets")
+
+// claim takes a part that needs rebalancing, by putting off its task. All of a board's
+// lanes see a bucket outgrow its size at once: they would each seek the same boundaries,
+// and then wait for each other's locks. Only speed depends on a claim.
+func (ts *Tables) claim(ctx context.Context, part buckets.Part) (needed bool, err error) {
+	now := ts.Now()
+	unclaimed := func(snapshot *store.Snapshot) error {
+		task, err := record.Rebalances.Get(snapshot, part.ID())
+		if task.Due.After(now) {
+			return errClaimed
+		}
+		return err
+	}
+	err = ts.Store.View(ctx, func(snapshot *store.Snapshot) (err error) {
+		if needed, err = ts.Buckets.Unbalanced(snapshot, part); err != nil || !needed {
+			return err
+		}
+		return unclaimed(snapshot)
+	})
+	if err != nil || !needed {
+		return false, err
+	}
+	return true, store.Retry(store.Optimistic(ctx), func(ctx context.Context) error {
+		return ts.Store.Update(ctx, func(tx *store.Tx) error {
+			if err := unclaimed(tx.Snapshot); err != nil {
+				return err
+			}
+			return record.Rebalances.Put(tx, rebalanceTask(part, now.Add(claimFor)))
+		})
+	})
+}
+
+// release ends a claim, and leaves a part that is not done to maintenance.
+func (ts *Tables) release(ctx context.Context, part buckets.Part, done bool) {
+	task := rebalanceTask(part, ts.Now())
+	task.Done = done
+	// If this fails, the claim runs out.
+	_ = ts.Store.Update(ctx, func(tx *store.Tx) error { return record.Rebalances.Put(tx, task) })
+}
