@@ -253,6 +253,18 @@ func TestRaceOfASplitWithABatch(t *testing.T) {
 	})
 }
 
+func TestRaceOfASplitWithARepair(t *testing.T) {
+	s := newStage(t, api.BoardConfig{})
+	s.play("B 1, C 2, D 3, E 4, F 6, G 7, H 8, I 9")
+	s.rollBack("Entry", func() { s.play("B 20") })
+	last := s.scores("J 10")
+	s.interrupt("Layout", func() error { return errorOf(s.apply(0, last)) }, func() { s.verify(true) })
+	s.settle()
+	equal(t, "layouts", len(s.records("Layout")), 1)
+	equal(t, "the rank of C", s.rank(api.RankQuery{Table: arena, Player: "C"}).Rank, 9)
+	s.expectSound()
+}
+
 func TestRaceOfASplitWithADeletion(t *testing.T) {
 	for name, point := range splitMoments {
 		t.Run(name, func(t *testing.T) {

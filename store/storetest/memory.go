@@ -64,6 +64,8 @@ func (m *Memory) Update(ctx context.Context, decide func(store.Reader) ([]store.
 	var reader store.Reader = memoryReader{ctx, tx.read}
 	if m.concurrency == Locking && store.IsOptimistic(ctx) {
 		reader = unlockedReader{memoryReader{ctx, tx.read}, tx}
+	} else if store.IsCovered(ctx) {
+		reader = coveredReader{memoryReader{ctx, tx.read}, m}
 	}
 	writes, err := decide(reader)
 	if err != nil || len(writes) == 0 {

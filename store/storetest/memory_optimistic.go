@@ -26,6 +26,18 @@ func (r unlockedReader) Get(keys []store.Key) ([][]byte, error) {
 	return values, r.ctx.Err()
 }
 
+// coveredReader serves a [store.Covered] Update as cloudstore does: it counts outside the transaction.
+type coveredReader struct {
+	memoryReader
+	memory *Memory
+}
+
+func (r coveredReader) Count(kind store.Kind, orders store.Range) (int64, error) {
+	r.memory.mu.Lock()
+	defer r.memory.mu.Unlock()
+	return int64(r.memory.state.count(span{byOrder(kind), orders})), r.ctx.Err()
+}
+
 func (s state) value(key store.Key) []byte {
 	if record := s.get(key); record != nil {
 		return record.Value

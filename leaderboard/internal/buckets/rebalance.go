@@ -45,7 +45,7 @@ func (x *Index) Rebalance(ctx context.Context, part Part, current func(*store.Sn
 	} else if !regroup && cuts == nil {
 		return nil, nil
 	}
-	// Whatever moves an order writes one of the part's shards, which are read before any count.
+	// Whatever moves an order writes one of the part's shards, or a record that current reads.
 	err = x.store.Update(store.Covered(ctx), func(tx *store.Tx) (err error) {
 		var l *level
 		var b balance

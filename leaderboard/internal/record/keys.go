@@ -44,6 +44,10 @@ func SegmentKey(i rules.Incarnation, segment string) store.Key {
 // RenamedKey is that of a record that changes whenever a moderator renames a player.
 var RenamedKey = store.Key{Kind: "Meta", Name: "renamed"}
 
+// RepairedKey is that of a record that changes with every repair. A repair may move an
+// entry without its shard, so a split reads this record to conflict with it.
+var RepairedKey = store.Key{Kind: "Meta", Name: "repaired"}
+
 // PlayerHash stands for a player's id everywhere but in the Player record.
 type PlayerHash string
 

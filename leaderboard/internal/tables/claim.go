@@ -46,10 +46,12 @@ func (ts *Tables) claim(ctx context.Context, part buckets.Part) (needed bool, er
 	})
 }
 
-// release ends a claim, and leaves a part that is not done to maintenance.
-func (ts *Tables) release(ctx context.Context, part buckets.Part, done bool) {
+// release ends a claim. What is left to do gets tasks, in case the caller stops here.
+func (ts *Tables) release(ctx context.Context, part buckets.Part, done bool, next []buckets.Part) {
 	task := rebalanceTask(part, ts.Now())
 	task.Done = done
 	// If this fails, the claim runs out.
-	_ = ts.Store.Update(ctx, func(tx *store.Tx) error { return record.Rebalances.Put(tx, task) })
+	_ = ts.Store.Update(ctx, func(tx *store.Tx) error {
+		return errors.Join(record.Rebalances.Put(tx, task), ScheduleRebalance(tx, next, task.Due))
+	})
 }

@@ -63,10 +63,17 @@ func (ts *Tables) rebalance(ctx context.Context, b *rules.Board, part buckets.Pa
 		if needed, err := ts.claim(ctx, part); err != nil || !needed {
 			return nil, err
 		}
-		defer func() { ts.release(ctx, part, err == nil) }()
+		defer func() { ts.release(ctx, part, err == nil, next) }()
 	}
 	return ts.Buckets.Rebalance(ctx, part, func(snapshot *store.Snapshot) (bool, error) {
-		current, err := ts.Still(snapshot, b)
+		var current *rules.Board
+		err := snapshot.Together(func(snapshot *store.Snapshot) (err error) {
+			current, err = ts.Still(snapshot, b)
+			return err
+		}, func(snapshot *store.Snapshot) error {
+			_, err := snapshot.Get(record.RepairedKey)
+			return err
+		})
 		if err != nil || current == nil {
 			return false, err
 		}

@@ -2,6 +2,7 @@ package upkeep
 
 import (
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -104,7 +105,10 @@ func recountPart(ctx context.Context, ts *tables.Tables, position recountPositio
 	}
 	err = ts.Store.View(ctx, func(snapshot *store.Snapshot) error { return run(snapshot, nil) })
 	if err == nil && repair && len(r.Faults) > 0 {
-		err = ts.Store.Transact(ctx, func(tx *store.Tx) error { return run(tx.Snapshot, tx) })
+		err = ts.Store.Transact(ctx, func(tx *store.Tx) error {
+			tx.Put(store.Record{Key: record.RepairedKey, Value: []byte(rand.Text())})
+			return run(tx.Snapshot, tx)
+		})
 		if err == nil && len(r.Faults) == repairsPerPart {
 			r.recountPosition = position // There may be more in the same part.
 		}
