@@ -36,13 +36,11 @@ func (ts *Tables) claim(ctx context.Context, part buckets.Part) (needed bool, er
 	if err != nil || !needed {
 		return false, err
 	}
-	return true, store.Retry(store.Optimistic(ctx), func(ctx context.Context) error {
-		return ts.Store.Update(ctx, func(tx *store.Tx) error {
-			if err := unclaimed(tx.Snapshot); err != nil {
-				return err
-			}
-			return record.Rebalances.Put(tx, rebalanceTask(part, now.Add(claimFor)))
-		})
+	return true, ts.Store.Transact(store.Optimistic(ctx), func(tx *store.Tx) error {
+		if err := unclaimed(tx.Snapshot); err != nil {
+			return err
+		}
+		return record.Rebalances.Put(tx, rebalanceTask(part, now.Add(claimFor)))
 	})
 }
 
@@ -51,7 +49,5 @@ func (ts *Tables) release(ctx context.Context, part buckets.Part, done bool, nex
 	task := rebalanceTask(part, ts.Now())
 	task.Done = done
 	// If this fails, the claim runs out.
-	_ = ts.Store.Update(ctx, func(tx *store.Tx) error {
-		return errors.Join(record.Rebalances.Put(tx, task), ScheduleRebalance(tx, next, task.Due))
-	})
+	_ = ts.Store.Update(ctx, func(tx *store.Tx) error { return ts.endStep(tx, task, next) })
 }

@@ -114,6 +114,11 @@ func (ts *Tables) RunRebalance(ctx context.Context, name string) (more bool, err
 		return false, err
 	}
 	return len(next) > 0, ts.Store.Transact(ctx, func(tx *store.Tx) error {
-		return errors.Join(record.Rebalances.Put(tx, tasks.Task[record.Rebalance]{Name: name, Done: true}), ScheduleRebalance(tx, next, ts.Now()))
+		return ts.endStep(tx, tasks.Task[record.Rebalance]{Name: name, Done: true}, next)
 	})
+}
+
+// endStep stores a part's task before those of the next parts, which may include it.
+func (ts *Tables) endStep(tx *store.Tx, task tasks.Task[record.Rebalance], next []buckets.Part) error {
+	return errors.Join(record.Rebalances.Put(tx, task), ScheduleRebalance(tx, next, ts.Now()))
 }
