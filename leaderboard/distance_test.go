@@ -87,6 +87,34 @@ func TestAReaderSeesABoardThatAnotherInstanceHasChanged(t *testing.T) {
 	equal(t, "the top of a new board of that name", top(), "1 C 3")
 }
 
+// A batch loads its records beside its board, on the same guess.
+func TestAWriterSeesABoardThatAnotherInstanceHasChanged(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, b storetest.Backend) {
+		s := b.Open(t)
+		admin, writer := newWorld(t, s), newWorld(t, s)
+		once := func(text string) events.Outcome { // It makes one attempt, so a conflict would show.
+			results, err := writer.Apply(ctx, "arena", 0, writer.scores(text))
+			must(t, err)
+			return results[0].Outcome
+		}
+		admin.put("arena", api.BoardConfig{})
+		equal(t, "a first score", once("A 5"), events.Applied)
+
+		admin.put("arena", api.BoardConfig{Max: "9"})
+		equal(t, "a score over the new bound", once("B 10"), events.Rejected)
+		admin.put("arena", api.BoardConfig{})
+		equal(t, "a score once the bound is gone", once("C 10"), events.Applied)
+		equal(t, "the top", describe(admin.page(api.EntriesQuery{Table: arena}).Entries), "1 C 10, 2 A 5")
+
+		must(t, admin.DeleteBoard(ctx, "arena"))
+		equal(t, "a score for a deleted board", once("D 1"), events.Rejected)
+		admin.put("arena", api.BoardConfig{})
+		writer.advance(time.Second)
+		equal(t, "a score for a new board of that name", once("E 2"), events.Applied)
+		equal(t, "its top", describe(admin.page(api.EntriesQuery{Table: arena}).Entries), "1 E 2")
+	})
+}
+
 func TestRoundTripsOfStandings(t *testing.T) {
 	f := newFar(t, 1000)
 	f.put("laps.*", api.BoardConfig{Periods: []string{"all", "daily", "weekly"}})
@@ -100,13 +128,13 @@ func TestRoundTripsOfWrites(t *testing.T) {
 	f := newFar(t, 600)
 	f.put("arena", api.BoardConfig{Operator: "sum"})
 	f.play("A 1")
-	f.expectTrips("one event", 4, func() { f.play("A 1") })
-	f.expectTrips("1,000 events", 4, func() { f.fill(1000, descending) })
+	f.expectTrips("one event", 3, func() { f.play("A 1") })
+	f.expectTrips("1,000 events", 3, func() { f.fill(1000, descending) })
 	more := make([]events.Delivery, 250)
 	for i := range more {
 		more[i] = f.score(fmt.Sprint("q", i), i)
 	}
-	f.expectTrips("250 events and a split", 11, func() { f.send(more...) })
+	f.expectTrips("250 events and a split", 8, func() { f.send(more...) })
 	equal(t, "layouts", len(f.records("Layout")), 1)
 	f.expectTrips("a ban", 16, func() { f.finish(f.Ban(ctx, "A")) })
 }

@@ -38,27 +38,28 @@ type Reader interface {
 
 // Skipper is a Reader that can pass over orders without fetching them.
 type Skipper interface {
-	// OrderAt is [Snapshot.OrderAt].
-	OrderAt(kind Kind, orders Range, position int) (string, error)
+	// OrdersAt is [Snapshot.OrdersAt].
+	OrdersAt(kind Kind, orders Range, position, limit int) ([]string, error)
 }
 
-// OrderAt is [Skipper.OrderAt] on any Reader.
-func OrderAt(reader Reader, kind Kind, orders Range, position int) (string, error) {
+// OrdersAt is [Skipper.OrdersAt] on any Reader.
+func OrdersAt(reader Reader, kind Kind, orders Range, position, limit int) ([]string, error) {
 	if skipper, skips := reader.(Skipper); skips {
-		return skipper.OrderAt(kind, orders, position)
+		return skipper.OrdersAt(kind, orders, position, limit)
 	}
-	if position < 0 {
-		rows, err := reader.Scan(kind, orders, Backward, -position)
-		if err != nil || len(rows) < -position {
-			return "", err
-		}
-		return rows[len(rows)-1].Order, nil
+	if position >= 0 {
+		found, err := reader.Orders(kind, orders, position+limit)
+		return found[min(position, len(found)):], err
 	}
-	found, err := reader.Orders(kind, orders, position+1)
-	if err != nil || len(found) <= position {
-		return "", err
+	rows, err := reader.Scan(kind, orders, Backward, -position)
+	if err != nil || len(rows) < -position {
+		return nil, err
 	}
-	return found[position], nil
+	found := make([]string, min(limit, len(rows)))
+	for i := range found {
+		found[i] = rows[len(rows)-1-i].Order
+	}
+	return found, nil
 }
 
 // Direction is the way in which a scan walks.

@@ -83,16 +83,16 @@ func (s *Snapshot) Orders(kind Kind, orders Range, limit int) ([]string, error) 
 	return found, err
 }
 
-// OrderAt returns the order at a position in a range, from 0, or "" past its end.
-// Negative positions go back from the last, which is -1. Its cost grows with the
-// distance from that end.
-func (s *Snapshot) OrderAt(kind Kind, orders Range, position int) (string, error) {
-	if err := kind.check(); err != nil || orders.empty() {
-		return "", err
+// OrdersAt is Orders from a position in the range, from 0. Negative positions count
+// back from the last, which is -1. A position outside the range gives none. Its cost
+// grows with the distance from the end that it counts from.
+func (s *Snapshot) OrdersAt(kind Kind, orders Range, position, limit int) ([]string, error) {
+	if err := checkQuery(kind, limit); err != nil || orders.empty() {
+		return nil, err
 	}
-	order, err := OrderAt(s.reader, kind, orders, position)
-	s.usage.read(int64(max(position+1, -position)), 1) // A projection again.
-	return order, err
+	found, err := OrdersAt(s.reader, kind, orders, position, limit)
+	s.usage.read(int64(max(position+limit, -position)), 1) // A projection again.
+	return found, err
 }
 
 // Count returns the number of records whose order is in the range. Its cost

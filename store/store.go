@@ -11,6 +11,7 @@ type Store struct {
 	driver       Driver
 	secret       [secretSize]byte
 	firstVersion int
+	far          bool
 	usage        meter
 }
 
@@ -30,6 +31,9 @@ func (s *Store) Close() error { return s.driver.Close() }
 
 // BucketSize is the number of records that the driver counts cheaply.
 func (s *Store) BucketSize() int { return s.driver.BucketSize() }
+
+// Far says whether the driver's readers are each a [FarReader]. A View may then run beside an Update's function.
+func (s *Store) Far() bool { return s.far }
 
 // View calls read with a snapshot. It neither blocks writers nor conflicts with them.
 func (s *Store) View(ctx context.Context, read func(*Snapshot) error) error {

@@ -58,11 +58,11 @@ func TestRoundTripsOfARequest(t *testing.T) {
 		ranks                 bool
 		players, boards, most int
 	}{
-		{"one event", false, 1, 1, 5},
-		{"one event with its rank", true, 1, 1, 7},
-		{"one event on each of four boards", false, 1, 4, 5},
-		{"one event on each of four boards, with ranks", true, 1, 4, 7},
-		{"1,000 events", false, 1000, 1, 7},
+		{"one event", false, 1, 1, 3},
+		{"one event with its rank", true, 1, 1, 6},
+		{"one event on each of four boards", false, 1, 4, 3},
+		{"one event on each of four boards, with ranks", true, 1, 4, 6},
+		{"1,000 events", false, 1000, 1, 3},
 	} {
 		ahead.Add(int64(time.Minute)) // What the lanes remember of a board expires.
 		trips := proxy.Count(func() { send(client.ApplyOptions{Ranks: c.ranks}, c.players, boards[:c.boards]...) })

@@ -22,26 +22,31 @@ func (r *reader) Scan(kind store.Kind, orders store.Range, direction store.Direc
 }
 
 func (r *reader) Orders(kind store.Kind, orders store.Range, limit int) ([]string, error) {
-	records, err := r.run(onlyOrders(kind, orders, store.Forward), limit)
+	return r.orders(kind, orders, store.Forward, 0, limit)
+}
+
+func (r *reader) OrdersAt(kind store.Kind, orders store.Range, position, limit int) ([]string, error) {
+	if position >= 0 {
+		return r.orders(kind, orders, store.Forward, position, limit)
+	}
+	limit = min(limit, -position)
+	found, err := r.orders(kind, orders, store.Backward, -position-limit, limit)
+	if len(found) < limit {
+		return nil, err
+	}
+	slices.Reverse(found)
+	return found, nil
+}
+
+func (r *reader) orders(kind store.Kind, orders store.Range, direction store.Direction, offset, limit int) ([]string, error) {
+	query := onlyOrders(kind, orders, direction)
+	query.Offset = int32(min(offset, math.MaxInt32))
+	records, err := r.run(query, limit)
 	found := make([]string, len(records))
 	for i, record := range records {
 		found[i] = record.Order
 	}
 	return found, err
-}
-
-func (r *reader) OrderAt(kind store.Kind, orders store.Range, position int) (string, error) {
-	direction := store.Forward
-	if position < 0 {
-		direction, position = store.Backward, -position-1
-	}
-	query := onlyOrders(kind, orders, direction)
-	query.Offset = int32(min(position, math.MaxInt32))
-	records, err := r.run(query, 1)
-	if len(records) == 0 {
-		return "", err
-	}
-	return records[0].Order, nil
 }
 
 func (r *reader) Match(kind store.Kind, tokens []string, names store.Range, limit int) ([]store.Row, error) {

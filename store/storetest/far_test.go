@@ -54,7 +54,7 @@ func TestRoundTripsToDatastore(t *testing.T) {
 			return err
 		}, trips{Rounds: 3, Calls: 3}, trips{Rounds: 5, Locked: 4, Calls: 5}},
 		{"position 1,999", func(s *store.Snapshot) error {
-			_, err := s.OrderAt(kind, everything, 1999)
+			_, err := s.OrdersAt(kind, everything, 1999, 1)
 			return err
 		}, trips{Rounds: 2, Calls: 2}, trips{Rounds: 4, Locked: 3, Calls: 4}},
 	} {
@@ -135,7 +135,7 @@ func TestAScriptKeepsReadsSideBySideAndOffsets(t *testing.T) {
 	trips := proxy.Count(func() {
 		err = s.Update(t.Context(), func(tx *store.Tx) error {
 			return tx.Together(getA, func(s *store.Snapshot) error {
-				_, err := s.OrderAt(kind, everything, 399)
+				_, err := s.OrdersAt(kind, everything, 399, 1)
 				return err
 			})
 		})

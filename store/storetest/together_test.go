@@ -3,6 +3,7 @@ package storetest_test
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -79,13 +80,18 @@ func TestASideBySideReadFailsOrPanicsInItsCaller(t *testing.T) {
 	})
 }
 
-func TestAnOrderIsFoundByItsPosition(t *testing.T) {
+func TestOrdersAreFoundByTheirPosition(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, b storetest.Backend) {
 		s, all := b.Open(t), numbered(1100)
 		fill(t, s, all)
 		view(t, s, func(s *store.Snapshot) {
-			for position, want := range map[int]string{0: all[10], 1000: all[1010], 1089: all[1099], 1090: "", 5000: "", -1: all[1099], -1090: all[10], -1091: ""} {
-				expect(t, fmt.Sprint("at ", position), want)(s.OrderAt(kind, store.Range{Start: all[10]}, position))
+			for position, want := range map[int][]string{
+				0: all[10:12], 999: all[1009:1011], 1000: all[1010:1012], 1089: all[1099:], 1090: nil, 5000: nil,
+				-1: all[1099:], -2: all[1098:], -1001: all[99:101], -1090: all[10:12], -1091: nil, -5000: nil,
+			} {
+				if got, err := s.OrdersAt(kind, store.Range{Start: all[10]}, position, 2); err != nil || !slices.Equal(got, want) {
+					t.Errorf("at %d: got %q and %v, want %q", position, got, err, want)
+				}
 			}
 		})
 	})

@@ -74,11 +74,11 @@ func (w watched) Records(kind store.Kind, names store.Range, limit int) ([]store
 	return w.reader.Records(kind, names, limit)
 }
 
-func (w watched) OrderAt(kind store.Kind, orders store.Range, position int) (string, error) {
+func (w watched) OrdersAt(kind store.Kind, orders store.Range, position, limit int) ([]string, error) {
 	if err := w.before(kind); err != nil {
-		return "", err
+		return nil, err
 	}
-	return store.OrderAt(w.reader, kind, orders, position)
+	return store.OrdersAt(w.reader, kind, orders, position, limit)
 }
 
 func (w watched) Frees() {

@@ -114,11 +114,7 @@ func (c *Census) ordersIn(snapshot *store.Snapshot, bucket int, positions []int6
 		return (&Census{level: group}).OrdersAt(snapshot, positions...)
 	}
 	if len(positions) == 1 {
-		order, err := orderAt(snapshot, c.Kind, c.bucket(bucket), positions[0], c.size(bucket))
-		if err == nil && order == "" {
-			err = errMiscounted
-		}
-		return []string{order}, err
+		return c.ordersAt(snapshot, bucket, positions[0], 1)
 	}
 	needed := int(positions[len(positions)-1]) + 1
 	orders, err := snapshot.Orders(c.Kind, c.bucket(bucket), needed)
@@ -134,11 +130,16 @@ func (c *Census) ordersIn(snapshot *store.Snapshot, bucket int, positions []int6
 	return found, nil
 }
 
-// orderAt seeks from the span's end if that saves a round trip.
-func orderAt(snapshot *store.Snapshot, kind store.Kind, span store.Range, position, size int64) (string, error) {
+// ordersAt returns n orders in a row of a plain bucket. It seeks from the bucket's end
+// if that saves a round trip.
+func (l *level) ordersAt(snapshot *store.Snapshot, bucket int, position int64, n int) ([]string, error) {
 	const skippedPerTrip = 1000
-	if position >= skippedPerTrip && 2*position >= size {
+	if size := l.size(bucket); position >= skippedPerTrip && 2*position >= size {
 		position -= size
 	}
-	return snapshot.OrderAt(kind, span, int(position))
+	found, err := snapshot.OrdersAt(l.Kind, l.bucket(bucket), int(position), n)
+	if err == nil && len(found) < n {
+		return nil, errMiscounted
+	}
+	return found, err
 }

@@ -37,22 +37,14 @@ func findCuts(snapshot *store.Snapshot, l *level, b balance) ([][]string, error)
 	}
 	err := snapshot.Each(len(all), func(i int, snapshot *store.Snapshot) error {
 		w := &all[i]
-		span := l.bucket(w.bucket)
-		last, err := orderAt(snapshot, l.Kind, span, w.position-1, l.size(w.bucket))
-		if err != nil || last == "" {
-			return err
-		}
-		first, err := snapshot.Orders(l.Kind, span.After(last), 1)
-		if len(first) > 0 {
-			w.boundary = separator(last, first[0])
+		neighbours, err := l.ordersAt(snapshot, w.bucket, w.position-1, 2)
+		if err == nil {
+			w.boundary = separator(neighbours[0], neighbours[1])
 		}
 		return err
 	})
 	cuts := make([][]string, l.buckets())
 	for _, w := range all {
-		if w.boundary == "" && err == nil {
-			return nil, errMiscounted
-		}
 		cuts[w.bucket] = append(cuts[w.bucket], w.boundary)
 	}
 	return cuts, err

@@ -71,17 +71,15 @@ func (r crowdReader) Count(_ store.Kind, orders store.Range) (int64, error) {
 	return r.position(orders.End) - r.position(orders.Start), nil
 }
 
-func (r crowdReader) OrderAt(_ store.Kind, orders store.Range, position int) (string, error) {
+func (r crowdReader) OrdersAt(_ store.Kind, orders store.Range, position, limit int) (found []string, _ error) {
 	from := orders.Start
 	if position < 0 {
 		from = orders.End
 	}
-	return r.order(r.position(from) + int64(position)), nil
-}
-
-func (r crowdReader) Orders(kind store.Kind, orders store.Range, _ int) ([]string, error) {
-	first, err := r.OrderAt(kind, orders, 0)
-	return []string{first}, err
+	for i := range limit {
+		found = append(found, r.order(r.position(from)+int64(position+i)))
+	}
+	return found, nil
 }
 
 func TestAThousandMillionPlayersOn64Shards(t *testing.T) {

@@ -80,26 +80,6 @@ func (c *Catalog) getLineage(snapshot *store.Snapshot, name string) (l lineage, 
 	return newLineage(name, defined[name], defined), nil
 }
 
-// Guess returns a board as this process last read it, or nil, and the keys that
-// Get would look up for it.
-func (c *Catalog) Guess(name string) (b *rules.Board, keys []store.Key) {
-	own, known := c.definitions.GetIfPresent(name)
-	if !known {
-		return nil, nil
-	}
-	keys = []store.Key{record.BoardKey(name)}
-	templates := map[string]*definition{}
-	if !own.declares() {
-		for _, over := range rules.TemplatesOver(name) {
-			templates[over], _ = c.definitions.GetIfPresent(over)
-			keys = append(keys, record.BoardKey(over))
-		}
-	}
-	l := newLineage(name, own, templates)
-	b, _ = l.find(c.Now()) // Get will say why there is none.
-	return b, keys
-}
-
 // lineagesOf takes Board records, and reads each template over them once.
 func (c *Catalog) lineagesOf(snapshot *store.Snapshot, rows []store.Row) ([]lineage, error) {
 	owns := make([]*definition, len(rows))

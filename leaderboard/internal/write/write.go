@@ -21,7 +21,17 @@ import (
 func Apply(ctx context.Context, ts *tables.Tables, board string, lane int, deliveries []events.Delivery) ([]events.Result, error) {
 	// The board is read outside the transaction, where it would block changes of
 	// config, and afresh, so that it is newer than every event.
-	b, err := ts.Current(ctx, board)
+	presumed, current := ts.Presume(ctx, board)
+	if presumed != nil {
+		stands := func() bool {
+			b, _ := current()
+			return b == presumed
+		}
+		if results, err := applyTo(ctx, ts, presumed, lane, deliveries, stands); stands() {
+			return results, err
+		}
+	}
+	b, err := current()
 	if err == nil && b.Incarnation == 0 {
 		if results, allRejected := rejectAll(b, deliveries); allRejected {
 			return results, nil
@@ -33,17 +43,25 @@ func Apply(ctx context.Context, ts *tables.Tables, board string, lane int, deliv
 	} else if err != nil {
 		return nil, fmt.Errorf("reading board %q: %w", board, err)
 	}
-	bt := newBatch(ts, b, deliveries)
+	return applyTo(ctx, ts, b, lane, deliveries, func() bool { return true })
+}
+
+// applyTo commits only if stands says that the board is the current one.
+func applyTo(ctx context.Context, ts *tables.Tables, b *rules.Board, lane int, deliveries []events.Delivery, stands func() bool) ([]events.Result, error) {
+	board, bt := b.Name, newBatch(ts, b, deliveries)
 	defer bt.Recycle()
 	if err := ts.Segments.Fill(ctx, b.Incarnation, &bt.Segments); err != nil {
 		return nil, fmt.Errorf("reading board %q: %w", board, err)
 	}
 	var results []events.Result
-	err = ts.Store.Update(store.Optimistic(ctx), func(tx *store.Tx) error {
+	err := ts.Store.Update(store.Optimistic(ctx), func(tx *store.Tx) error {
 		bt.editor = ts.NewEditor(tx, b, lane)
 		bt.editor.Cause = cause(deliveries)
 		if err := bt.load(tx.Snapshot); err != nil {
 			return fmt.Errorf("loading a batch of board %q: %w", board, err)
+		}
+		if !stands() {
+			return fmt.Errorf("board %q has changed: %w", board, store.ErrConflict)
 		}
 		results = bt.Decide()
 		if err := bt.recountAttempts(tx); err != nil {

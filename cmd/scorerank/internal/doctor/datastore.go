@@ -120,8 +120,8 @@ func rangeWithASort(ctx context.Context, s scratch) (string, error) {
 		}))
 	}
 	err = cmp.Or(err, s.expect(ctx, "\x80", func(snapshot *store.Snapshot) ([]store.Row, error) {
-		order, err := snapshot.OrderAt(orderKind, orders, 2)
-		return []store.Row{{Name: order}}, err
+		found, err := snapshot.OrdersAt(orderKind, orders, 2, 1)
+		return []store.Row{{Name: strings.Join(found, " ")}}, err
 	}))
 	return "a range of bytes sorts both ways, and can be read from an offset", err
 }
