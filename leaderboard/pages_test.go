@@ -142,7 +142,7 @@ func TestReadersSeeOneSnapshotWhileWritersRun(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, b storetest.Backend) {
 		const players = 24
 		lanes := sized(b, 3, 1)
-		w := newWorld(t, storetest.Open(t, storetest.WithBucketSize(b.Driver(t), 3)))
+		w := newWorld(t, storetest.Open(t, storetest.WithBucketSize(b.SettledDriver(t), 3)))
 		w.put("arena", api.BoardConfig{Operator: "sum", Shards: lanes})
 		w.fill(players, func(int) int { return 0 })
 		var group errgroup.Group

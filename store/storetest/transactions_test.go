@@ -102,7 +102,7 @@ func TestConcurrentWritersAreSerializable(t *testing.T) {
 		if b.Cloud {
 			writers, each = 2, 4
 		}
-		s := b.Open(t)
+		s := storetest.Open(t, b.SettledDriver(t))
 		write(t, s, record("total", "0", ""))
 		var acknowledged atomic.Int64
 		group, ctx := errgroup.WithContext(t.Context())
