@@ -116,12 +116,9 @@ func (c *Census) ordersIn(snapshot *store.Snapshot, bucket int, positions []int6
 	if len(positions) == 1 {
 		return c.ordersAt(snapshot, bucket, positions[0], 1)
 	}
-	needed := int(positions[len(positions)-1]) + 1
-	orders, err := snapshot.Orders(c.Kind, c.bucket(bucket), needed)
+	orders, err := c.ordersAt(snapshot, bucket, 0, int(positions[len(positions)-1])+1)
 	if err != nil {
 		return nil, err
-	} else if len(orders) < needed {
-		return nil, errMiscounted
 	}
 	found := make([]string, len(positions))
 	for i, position := range positions {
