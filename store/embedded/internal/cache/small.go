@@ -10,14 +10,30 @@ const (
 	chunkBytes = 16 << 10
 	cacheLine  = 64
 	// A full shelf frees one of this many parts at a time, as it must go through all its slots to do so.
-	ringParts = 8
+	ringParts = 16
 
-	// A row is the digest's check (8 bytes), the commit from which it is true (8), the
-	// space that it has for a record (2), the record's size (2), and the record.
-	sinceAt, spaceAt, sizeAt, rowHeader = 8, 16, 18, 20
+	// A row is the digest's check (8 bytes), its [label] (8), and the record.
+	labelAt, rowHeader = 8, 16
+	// sizeBits hold any size below [kv.LargeValue].
+	sizeBits, mostSize = 10, 1<<10 - 1
 	// never, as the commit from which a row is true, hides the row from every reader.
-	never = 1<<64 - 1
+	never = 1<<(64-2*sizeBits) - 1
 )
+
+// label has the commit from which a row is true, the space that it has for a record, and the record's size.
+type label struct {
+	since       uint64
+	space, size int
+}
+
+func labelOf(row []byte) label {
+	n := binary.LittleEndian.Uint64(row[labelAt:])
+	return label{n >> (2 * sizeBits), int(n >> sizeBits & mostSize), int(n & mostSize)}
+}
+
+func (l label) put(row []byte) {
+	binary.LittleEndian.PutUint64(row[labelAt:], l.since<<(2*sizeBits)|uint64(l.space<<sizeBits|l.size))
+}
 
 // shelves keeps millions of small records in chunks of bytes, which cost the
 // garbage collector nothing. A shelf is a ring: when full, it drops its oldest rows.
@@ -96,26 +112,25 @@ func (s *shelves) row(d digest) []byte {
 // get returns a key's stored head as of a commit, or nil. The next put may overwrite it.
 func (s *shelves) get(d digest, number uint64) []byte {
 	row := s.row(d)
-	if row == nil || binary.LittleEndian.Uint64(row[sinceAt:]) > number {
+	if row == nil || labelOf(row).since > number {
 		return nil
 	}
-	return row[rowHeader:][:binary.LittleEndian.Uint16(row[sizeAt:])]
+	return row[rowHeader:][:labelOf(row).size]
 }
 
 func (s *shelves) forget(d digest) {
 	if row := s.row(d); row != nil {
-		binary.LittleEndian.PutUint64(row[sinceAt:], never)
+		label{since: never, space: labelOf(row).space}.put(row)
 	}
 }
 
 func (s *shelves) put(d digest, since uint64, stored []byte) {
 	row := s.row(d)
-	if row == nil || int(binary.LittleEndian.Uint16(row[spaceAt:])) < len(stored) {
+	if row == nil || labelOf(row).space < len(stored) {
 		const slack = 4 // For a score or an id that gains a few digits.
-		row = s.add(d, len(stored)+slack)
+		row = s.add(d, min(len(stored)+slack, mostSize))
 	}
-	binary.LittleEndian.PutUint64(row[sinceAt:], since)
-	binary.LittleEndian.PutUint16(row[sizeAt:], uint16(len(stored)))
+	label{since, labelOf(row).space, len(stored)}.put(row)
 	copy(row[rowHeader:], stored)
 }
 
@@ -143,7 +158,7 @@ func (s *shelves) add(d digest, space int) []byte {
 	row := shelf.from(uint32(shelf.end))
 	shelf.end += rowHeader + space
 	binary.LittleEndian.PutUint64(row, d.check)
-	binary.LittleEndian.PutUint16(row[spaceAt:], uint16(space))
+	label{space: space}.put(row)
 	return row
 }
 

@@ -5,7 +5,18 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"testing"
+
+	"github.com/scorerank/scorerank/store/embedded/internal/kv"
 )
+
+func TestARowTakesTheLargestSmallValueAtALateCommit(t *testing.T) {
+	const late = never - 1
+	s, d, value := newShelves(1), digest{1, 2}, bytes.Repeat([]byte("x"), kv.LargeValue-1)
+	s.put(d, late, value)
+	if !bytes.Equal(s.get(d, late), value) || s.get(d, late-1) != nil {
+		t.Errorf("the row has %d bytes at its commit, and %d before", len(s.get(d, late)), len(s.get(d, late-1)))
+	}
+}
 
 func TestAFullShelfKeepsItsNewestRows(t *testing.T) {
 	const chunks, keys, longest = 20, 20_000, 100
