@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/cockroachdb/pebble/v2"
 
@@ -62,6 +63,26 @@ func TestARecordThatKeepsMovingLeavesNoTombstones(t *testing.T) {
 	for _, table := range slices.Concat(levels...) {
 		if table.Properties.NumDeletions > 1 {
 			t.Errorf("a file has %d tombstones", table.Properties.NumDeletions)
+		}
+	}
+}
+
+// A job's order moves on with each step, beside a board's, which are all over their range.
+func TestAQueueDoesNotDeepenLevelZero(t *testing.T) {
+	driver, s := openOn(t, nil, t.TempDir())
+	const flushes = 40
+	for i := range flushes {
+		putOrders(t, s, map[string]string{"first": fmt.Sprint("a", i), "last": fmt.Sprint("z", i)})
+		check(t, s.Update(t.Context(), func(tx *store.Tx) error {
+			tx.Put(store.Record{Key: store.Key{Kind: "Work", Name: "job"}, Value: []byte{1}, Order: fmt.Sprintf("%03d", i)})
+			return nil
+		}))
+		check(t, driver.db.Flush())
+		for m := driver.db.Metrics(); m.Levels[0].Score > 0 || m.Compact.NumInProgress > 0; m = driver.db.Metrics() {
+			time.Sleep(time.Millisecond)
+		}
+		if depth := driver.db.Metrics().Levels[0].Sublevels; depth > flushes/4 {
+			t.Fatalf("after %d flushes a lookup goes through %d levels of level 0", i+1, depth)
 		}
 	}
 }

@@ -12,6 +12,8 @@ import (
 	"github.com/cockroachdb/pebble/v2/bloom"
 	"github.com/cockroachdb/pebble/v2/sstable"
 	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"github.com/scorerank/scorerank/store/embedded/internal/kv"
 )
 
 const memtableBytes = 16 << 20
@@ -54,7 +56,13 @@ func pebbleOptions(files vfs.FS, lock *pebble.Lock, cacheBytes int64, pacer pebb
 
 // oneKindPerFile ends a file where its kind ends. A file of entries and receipts
 // would span the players between them, and have those compacted along with it.
+//
+// Orders stay together. Those of a queue move on, so its files would each overlap only
+// the next: never deep enough to be compacted, yet each a level for every lookup.
 func oneKindPerFile(first []byte) (pebble.SpanPolicy, []byte, error) {
+	if len(first) > 0 && kv.Space(first[0]) == kv.Orders {
+		return pebble.SpanPolicy{}, []byte{first[0] + 1}, nil
+	}
 	spaceAndKind, _, _ := bytes.Cut(first, []byte{0})
 	return pebble.SpanPolicy{}, slices.Concat(spaceAndKind, []byte{1}), nil
 }

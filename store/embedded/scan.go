@@ -1,6 +1,8 @@
 package embedded
 
 import (
+	"slices"
+
 	"github.com/scorerank/scorerank/store"
 	"github.com/scorerank/scorerank/store/embedded/internal/kv"
 	"github.com/scorerank/scorerank/store/embedded/internal/tokens"
@@ -110,6 +112,10 @@ func (r *reader) Match(kind store.Kind, wanted []string, names store.Range, limi
 func (r *reader) list(kind store.Kind, names store.Range, limit int) (rows []store.Row, err error) {
 	var heads []kv.Head
 	err = r.Walk(kv.Records.Prefix(kind), names, store.Forward, limit, func(name, stored []byte) error {
+		if len(rows) == usualPage { // A long range will probably fill the page.
+			more := min(limit, store.MaxLookup) - usualPage
+			rows, heads = slices.Grow(rows, more), slices.Grow(heads, more)
+		}
 		h, _, err := kv.DecodeHead(r.Keep(stored))
 		rows, heads = append(rows, store.Row{Name: string(name)}), append(heads, h)
 		return err

@@ -1,6 +1,7 @@
 package compact
 
 import (
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -12,19 +13,20 @@ const (
 	// A burst lasts while commits of largeCommit bytes are no further apart than burstGap.
 	largeCommit = 64 << 10
 	burstGap    = 250 * time.Millisecond
-	// mostPiled is how much a burst may write before it is compacted: about a dozen flushes.
-	mostPiled = 160 << 20
-	// Each flush that waits slows every read of a range. After mostReads, waiting has cost more than it saves.
-	mostReads = 5000
+	// mostPiled is how many times its share of flushes level 0 may hold during a burst. That is a dozen.
+	mostPiled = 3
+	// Each flush that waits slows every read of a range. At mostReads a second, waiting costs more than it saves.
+	mostReads = 500
 )
 
 // Pacer runs Pebble's compactions, one at a time, and puts them off during a burst of writes.
 // Keys are hashes, so each compaction rewrites much old data, however few flushes it takes in.
 // A deeper level 0 would save as much, but would go on slowing reads after the burst.
 type Pacer struct {
-	// piled and reads count from the last time that nothing was left to compact.
-	piled, reads atomic.Int64
-	lastLarge    atomic.Pointer[time.Time]
+	// reads counts from looked, the pacer's last look at them.
+	reads     atomic.Int64
+	looked    time.Time
+	lastLarge atomic.Pointer[time.Time]
 
 	wake, done, stop chan struct{}
 	running          sync.WaitGroup
@@ -39,7 +41,6 @@ func NewPacer() *Pacer {
 
 // Wrote notes a commit's size.
 func (p *Pacer) Wrote(bytes int, now time.Time) {
-	p.piled.Add(int64(bytes))
 	if bytes >= largeCommit {
 		p.lastLarge.Store(&now)
 	}
@@ -48,24 +49,34 @@ func (p *Pacer) Wrote(bytes int, now time.Time) {
 // Read notes a read of a range.
 func (p *Pacer) Read() { p.reads.Add(1) }
 
-func (p *Pacer) waits(now time.Time) bool {
-	return now.Sub(*p.lastLarge.Load()) < burstGap && p.piled.Load() < mostPiled && p.reads.Load() < mostReads
+// database is what the pacer needs of a [pebble.DB].
+type database interface {
+	pebble.DBForCompaction
+	Metrics() *pebble.Metrics
 }
 
-func (p *Pacer) run(db pebble.DBForCompaction) {
-	for await(p.wake, p.stop) {
-		for p.waits(time.Now()) {
-			if !await(time.After(burstGap/4), p.stop) {
-				return
-			}
+// waits says whether the next compaction is one of level 0, and should take in more flushes.
+func (p *Pacer) waits(db database) bool {
+	reads := float64(p.reads.Swap(0)) / time.Since(p.looked).Seconds()
+	p.looked = time.Now()
+	if reads > mostReads || time.Since(*p.lastLarge.Load()) >= burstGap {
+		return false
+	}
+	levels := db.Metrics().Levels
+	goesFirst := func(l pebble.LevelMetrics) bool { return l.Score >= levels[0].Score }
+	return levels[0].FillFactor < mostPiled && !slices.ContainsFunc(levels[1:], goesFirst)
+}
+
+func (p *Pacer) run(db database) {
+	for goOn := await(p.wake, p.stop); goOn; {
+		switch {
+		case p.waits(db):
+			goOn = await(time.After(burstGap/4), p.stop)
+		case db.Schedule(p):
+			goOn = await(p.done, p.stop)
+		default:
+			goOn = await(p.wake, p.stop)
 		}
-		for db.Schedule(p) {
-			if !await(p.done, p.stop) {
-				return
-			}
-		}
-		p.piled.Store(0)
-		p.reads.Store(0)
 	}
 }
 
@@ -79,7 +90,9 @@ func await[T any](signal <-chan T, stop <-chan struct{}) bool {
 }
 
 // Register is Pebble's call when it opens.
-func (p *Pacer) Register(_ int, db pebble.DBForCompaction) { p.running.Go(func() { p.run(db) }) }
+func (p *Pacer) Register(_ int, db pebble.DBForCompaction) {
+	p.running.Go(func() { p.run(db.(database)) })
+}
 
 // Unregister is Pebble's call when it closes.
 func (p *Pacer) Unregister() {

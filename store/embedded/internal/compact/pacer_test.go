@@ -13,6 +13,8 @@ import (
 type backlog struct {
 	pebble.DBForCompaction
 	left atomic.Int64
+	// piled is how full level 0 is, and below how urgent the next level.
+	piled, below float64
 }
 
 func (b *backlog) Schedule(grant pebble.CompactionGrantHandle) bool {
@@ -24,19 +26,28 @@ func (b *backlog) Schedule(grant pebble.CompactionGrantHandle) bool {
 	return true
 }
 
+func (b *backlog) Metrics() *pebble.Metrics {
+	var m pebble.Metrics
+	m.Levels[0].FillFactor, m.Levels[0].Score, m.Levels[5].Score = b.piled, b.piled, b.below
+	return &m
+}
+
 func TestCompactionsWaitOnlyForABurstThatFewRead(t *testing.T) {
 	for name, c := range map[string]struct {
 		commit, reads int
+		piled, below  float64
 		waits         bool
 	}{
-		"a burst":            {mostPiled / 12, mostReads / 12, true},
-		"small commits":      {largeCommit - 1, 0, false},
-		"a long burst":       {mostPiled / 5, 0, false},
-		"a burst with reads": {largeCommit, mostReads / 5, false},
+		"a burst":               {largeCommit, mostReads / 20, mostPiled - 0.25, 1.5, true},
+		"small commits":         {largeCommit - 1, 0, 1, 0, false},
+		"a long burst":          {largeCommit, 0, mostPiled, 0, false},
+		"a full level below":    {largeCommit, 0, 1, 1.5, false},
+		"nothing in level zero": {largeCommit, 0, 0, 0, false},
+		"a burst with reads":    {largeCommit, mostReads / 5, 1, 0, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				p, db := NewPacer(), new(backlog)
+				p, db := NewPacer(), &backlog{piled: c.piled, below: c.below}
 				p.Register(1, db)
 				defer p.Unregister()
 				for range 2 { // A second burst waits as the first did.
