@@ -384,16 +384,75 @@ func TestAnErasureDoesNotWaitForARebuild(t *testing.T) {
 		w.rebuildUpToTheSwitch(summing, 1)
 		action, err := w.Erase(ctx, "A")
 		equal(t, "the erasure", fmt.Sprint(action.Done, err), "true <nil>")
-		must(t, w.store.View(ctx, func(snapshot *store.Snapshot) error {
-			check := func(row store.Row) error {
-				equal(t, "a record has the metadata", bytes.Contains(row.Value, []byte("secret")), false)
-				return nil
-			}
-			must(t, record.EachNamed(snapshot, record.KindEntry, store.Range{}, check))
-			return record.EachNamed(snapshot, record.KindReceipt, store.Range{}, check)
-		}))
+		w.expectNoSecret()
 		w.settle()
 		w.expect(arena, "1 B 1")
+		w.expectSound()
+	})
+}
+
+func (w *world) expectNoSecret() {
+	w.t.Helper()
+	must(w.t, w.store.View(ctx, func(snapshot *store.Snapshot) error {
+		check := func(row store.Row) error {
+			equal(w.t, "a record has the metadata", bytes.Contains(row.Value, []byte("secret")), false)
+			return nil
+		}
+		must(w.t, record.EachNamed(snapshot, record.KindEntry, store.Range{}, check))
+		return record.EachNamed(snapshot, record.KindReceipt, store.Range{}, check)
+	}))
+}
+
+// A step may have read its players before its transaction. Here each of them changes in between.
+func TestPlayersChangeUnderARebuildsStep(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, b storetest.Backend) {
+		script := storetest.NewScript(b.Driver(t))
+		w := newWorld(t, storetest.Open(t, script))
+		w.put("arena", api.BoardConfig{})
+		w.put("twin", summing)
+		both := func(batch ...events.Delivery) {
+			w.send(batch...)
+			w.send(addressed("twin", slices.Clone(batch))...)
+		}
+		const changes = 5
+		players, rounds := sized(b, 100, changes), sized(b, 2*record.ScanPage/100, 2)
+		var history []events.Delivery
+		for i := range players * rounds {
+			score := events.Score{Player: fmt.Sprint("p", i%players), Score: events.Int(int64(i))}
+			if i%changes == 0 {
+				score.Metadata = []byte(`"secret"`)
+			}
+			history = append(history, w.event(score))
+		}
+		both(history...)
+		w.rebuildUpToTheSwitch(summing, sized(b, 1, 0))
+
+		hold := script.Hold(t, storetest.BeforeStart, storetest.Writes(record.KindReceipt))
+		stepped := storetest.Go(t, func() error { return errorOf(w.rebuildStep()) })
+		hold.Await()
+		for i := range players {
+			switch id, void := fmt.Sprint("p", i), voidOf(history[i]); i % changes {
+			case 0:
+				must(t, errorOf(w.Erase(ctx, id)))
+			case 1:
+				both(w.score(id, 7))
+			case 2:
+				must(t, errorOf(w.Ban(ctx, id)))
+			case 3:
+				must(t, errorOf(w.Void(ctx, void)))
+				void.Board = "twin"
+				must(t, errorOf(w.Void(ctx, void)))
+			default:
+				must(t, errorOf(w.Merge(ctx, api.MergeRequest{Player: id, Into: fmt.Sprint("account", i)})))
+			}
+		}
+		w.settleOthers()
+		hold.Release()
+		must(t, stepped())
+		w.expectNoSecret()
+		w.settle()
+		equal(t, "the rebuild is done", w.rebuildStatus("arena").Done, true)
+		equal(t, "the tables", w.allTables("arena"), w.allTables("twin"))
 		w.expectSound()
 	})
 }
@@ -504,6 +563,31 @@ func TestAScanDoesNotMeetAPlayerTwice(t *testing.T) {
 	play()
 	w.settle()
 	equal(t, "the lowest score", w.page(api.EntriesQuery{Table: arena, Limit: 1}).Entries[0].Score, events.Int(int64(rounds)))
+}
+
+// Lanes that all wrote one record would wait for each other.
+func TestBatchesLeaveASuccessorsPeriodsAndSegmentsAlone(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, b storetest.Backend) {
+		script := storetest.NewScript(b.Driver(t))
+		w := newWorld(t, storetest.Open(t, script))
+		w.put("arena", summing)
+		play := func() {
+			w.send(w.event(events.Score{Player: "A", Score: "1", Attributes: map[string]string{"country": "POL"}}))
+		}
+		play()
+		w.rebuildUpToTheSwitch(api.BoardConfig{Operator: "sum", Periods: []string{"all", "yearly"}, Segments: []string{"country"}}, 1)
+		play()
+		watched := script.Hold(t, storetest.BeforeCommit, func(u storetest.Update) bool {
+			equal(t, "the batch writes a period or a segment", storetest.Writes(record.KindPeriod)(u) || storetest.Writes(record.KindSegment)(u), false)
+			return true
+		})
+		watched.Release()
+		play()
+		watched.Await()
+		w.settle()
+		w.expect(api.Table{Board: "arena", Period: "yearly", Segment: "country:POL"}, "1 A 3")
+		w.expectSound()
+	})
 }
 
 func TestWritersKeepARebuildGoing(t *testing.T) {

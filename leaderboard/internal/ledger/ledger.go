@@ -125,7 +125,7 @@ func (l *Ledger) BorrowEntry(t rules.Table, changed *rules.Entry) {
 
 // Key returns the key of one of the player's receipts.
 func (l *Ledger) Key(hash string) store.Key {
-	return store.Key{Kind: record.KindReceipt, Name: l.Hash.Receipts(l.board.Incarnation).Start + hash}
+	return store.Key{Kind: record.KindReceipt, Name: l.Hash.ReceiptName(l.board.Incarnation, hash)}
 }
 
 // SaveReceipts stores the changed receipts, and returns their number.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/scorerank/scorerank/api"
+	"github.com/scorerank/scorerank/leaderboard/internal/record"
 	"github.com/scorerank/scorerank/leaderboard/internal/rules"
 	"github.com/scorerank/scorerank/leaderboard/internal/schedule"
 	"github.com/scorerank/scorerank/leaderboard/internal/tables"
@@ -35,7 +36,12 @@ type change struct {
 	// final has the old periods that have been read, and shared the new ones that have been met.
 	final, shared map[string]bool
 
+	// marked has the players of a draft who are to be worked out again.
+	marked map[record.PlayerHash]bool
+
 	editor *tables.Editor
+	// registry has the segments that the transaction stores.
+	registry rules.SegmentRegistry
 	// entered has the periods whose tables the transaction writes.
 	entered map[string]bool
 	// movedFinal is set if it changes the standings of a final period, as after an erasure.
@@ -87,6 +93,7 @@ func (m misfits) refusal(name, qualifier string) error {
 
 func (c *change) committed(ctx context.Context) {
 	if c.editor != nil {
+		c.tables.Segments.Remember(c.next.Incarnation, &c.registry)
 		c.editor.Committed(ctx)
 	}
 }

@@ -2,7 +2,6 @@ package rebuild
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"time"
 
@@ -17,7 +16,7 @@ type addition struct {
 	player   *rules.BatchPlayer
 	receipts []*rules.Receipt
 	// changed are the main entries that the batch has changed on the old board, if it must tell of its differences.
-	changed map[rules.Table]*rules.Entry
+	changed entries
 	// stale is set if only all the player's receipts can tell the outcome.
 	stale bool
 	outcome
@@ -41,7 +40,6 @@ func (r *Rebuilder) Follow(tx *store.Tx, bt *rules.Batch, lane int, hashes []rec
 		}
 	}
 	events := len(bt.Receipts)
-	r.batches.Add(1)
 	return func(ctx context.Context) {
 		c.committed(ctx)
 		r.keepPace(ctx, b, lane, events, marked)
@@ -65,10 +63,7 @@ func (c *change) additions(bt *rules.Batch, hashes []record.PlayerHash) (all []*
 	for i := 0; i < len(bt.Entries) && c.tells(); i++ {
 		e := &bt.Entries[i]
 		if a, t := byPlayer[e.Player], bt.Tables[e.Table]; a != nil && e.Touched && t.Segment == "" && !e.Changed.Same(&e.Stored) {
-			if a.changed == nil {
-				a.changed = map[rules.Table]*rules.Entry{}
-			}
-			a.changed[t] = &e.Changed
+			*a.changed.in(t) = e.Changed
 		}
 	}
 	return all
@@ -84,21 +79,24 @@ func (c *change) foldAdditions(snapshot *store.Snapshot, all []*addition) error 
 				}
 			}
 		}
-		return slices.AppendSeq(wanted, maps.Keys(a.changed))
+		for t := range a.changed.all() {
+			wanted = append(wanted, t)
+		}
+		return wanted
 	})
 	if err != nil {
 		return err
 	}
 	for _, a := range all {
-		for t, stored := range a.built.entries {
-			*a.entry(t) = a.player.Settle(b.Origin(), *stored)
+		for t, stored := range a.built.entries.all() {
+			*a.entries.in(t) = a.player.Settle(b.Origin(), *stored)
 		}
 		for _, old := range a.receipts {
 			rc, misfit := b.Restate(c.old.Config, *old)
 			c.fold(&a.outcome, &rc, old, a.player.Counts(b.Origin(), old))
-			contests := func(period string) bool { return b.Contests(a.entry(rules.Table{Period: period}), &rc) }
+			contests := func(period string) bool { return b.Contests(a.entries.in(rules.Table{Period: period}), &rc) }
 			a.stale = a.stale || misfit != "" || slices.ContainsFunc(rc.Waiting, contests)
-			a.outcome.receipts = append(a.outcome.receipts, &rc)
+			a.keep(b, a.hash, &rc)
 		}
 		a.list(&a.player.Player)
 		if c.tells() {
@@ -106,10 +104,10 @@ func (c *change) foldAdditions(snapshot *store.Snapshot, all []*addition) error 
 		}
 	}
 	return c.load(snapshot, all, func(a *addition) (mirrors []rules.Table) {
-		for t, stored := range a.built.entries {
+		for t, stored := range a.built.entries.all() {
 			mirrors = append(mirrors, mirrorsOf(t, stored)...)
 		}
-		for t, e := range a.entries {
+		for t, e := range a.entries.all() {
 			mirrors = append(mirrors, mirrorsOf(t, e)...)
 		}
 		return mirrors
@@ -132,12 +130,7 @@ func (c *change) load(snapshot *store.Snapshot, all []*addition, wanted func(*ad
 	values, err := snapshot.GetMany(keys)
 	for i := 0; i < len(values) && err == nil; i++ {
 		if values[i] != nil {
-			built := &owners[i].built
-			if built.entries == nil {
-				built.entries = map[rules.Table]*rules.Entry{}
-			}
-			built.entries[places[i]] = new(rules.Entry)
-			*built.entries[places[i]], err = record.DecodeEntry(values[i])
+			*owners[i].built.entries.in(places[i]), err = record.DecodeEntry(values[i])
 		}
 	}
 	return err

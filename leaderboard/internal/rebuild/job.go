@@ -17,8 +17,8 @@ import (
 )
 
 const (
-	// marksPerStep is the number of marked players that a step works out again.
-	marksPerStep = 500
+	// marksPerStep is the number of marked players that a step works out again. Each takes three queries, while batches wait.
+	marksPerStep = 100
 	// marksAtSwitch is the most that the switch takes in. Each lane may have marked a batch just before.
 	marksAtSwitch = 2000
 	// reachStride is how far the scan's reach moves at a time. Each move makes the batches in flight start again.
@@ -32,6 +32,7 @@ type step struct {
 	job     *jobs.Job[record.Rebuilding]
 	rebuild *catalog.Rebuild
 	changes []*change
+	drafted *draft
 }
 
 // Worker returns the worker that carries rebuilds through.
@@ -42,9 +43,9 @@ func (r *Rebuilder) Worker() jobs.Worker {
 // Step takes one step of the rebuild under a name.
 func (r *Rebuilder) Step(ctx context.Context, name string) error {
 	var s *step
-	r.lead.Store(min(max(0, r.lead.Load()-record.ScanPage), mostLead))
+	drafted := r.draft(ctx, name)
 	_, err := record.Rebuilds.Step(ctx, r.Tables.Store, name, r.Tables.Now(), func(tx *store.Tx, job *jobs.Job[record.Rebuilding]) error {
-		s = &step{Rebuilder: r, tx: tx, job: job}
+		s = &step{Rebuilder: r, tx: tx, job: job, drafted: drafted}
 		return s.run()
 	})
 	for i := 0; err == nil && s != nil && i < len(s.changes); i++ {
@@ -56,6 +57,14 @@ func (r *Rebuilder) Step(ctx context.Context, name string) error {
 func (s *step) begin(b *rules.Board) *change {
 	s.changes = append(s.changes, s.newChange(b))
 	return s.changes[len(s.changes)-1]
+}
+
+// boardsOf returns the names that the boards of a rebuild may have.
+func boardsOf(name string) store.Range {
+	if rules.IsTemplate(name) {
+		return catalog.NamesUnder(name)
+	}
+	return store.Range{Start: name, End: name + "\x00"}
 }
 
 // run works on the round's next board, or tries the switch after the last. One more round may follow the switch.
@@ -70,11 +79,7 @@ func (s *step) run() (err error) {
 	}
 	s.rebuild.Records, s.rebuild.Seconds = state.Records, 0
 	switched := !s.rebuild.Begun
-	names := store.Range{Start: name, End: name + "\x00"}
-	if rules.IsTemplate(name) {
-		names = catalog.NamesUnder(name)
-	}
-	board, err := catalog.Next(s.tx.Snapshot, names.After(state.Finished))
+	board, err := catalog.Next(s.tx.Snapshot, boardsOf(name).After(state.Finished))
 	switch {
 	case err != nil:
 		return err
@@ -96,6 +101,9 @@ func (s *step) run() (err error) {
 	case b.Next == nil:
 	case b.Next.Scanned == nil:
 		finished, err = s.scan(s.begin(b))
+		if finished && err == nil { // Its marks get steps of their own, and do not pile up for the switch.
+			finished, _, err = s.catchUp(s.changes[0], 0)
+		}
 	default:
 		finished, _, err = s.catchUp(s.begin(b), marksPerStep)
 	}
@@ -129,7 +137,7 @@ func (s *step) scan(c *change) (over bool, err error) {
 			return false, err
 		}
 	}
-	players, next, err := c.scan(snapshot, state)
+	players, next, err := s.page(c)
 	if err != nil {
 		return false, err
 	}
@@ -150,7 +158,8 @@ func (s *step) scan(c *change) (over bool, err error) {
 	if state.Entries || next == "" {
 		reached.Reach = math.MaxUint8
 	} else {
-		reached.Reach = players[len(players)-1].Hash[0] | (reachStride - 1)
+		first, last := int(players[0].Hash[0]), int(players[len(players)-1].Hash[0])
+		reached.Reach = byte(min(last+2*(last-first)+1, math.MaxUint8)) | (reachStride - 1) // Past the next page, so that it can be drafted.
 	}
 	over = done == len(players) && c.advance(state, next)
 	if over {
@@ -166,8 +175,8 @@ func (s *step) scan(c *change) (over bool, err error) {
 // catchUp works out up to most of a board's marked players. It says whether none is left, and how many it met.
 func (s *step) catchUp(c *change, most int) (all bool, met int, err error) {
 	rows, err := s.tx.Match(record.KindJournal, nil, store.Prefix(record.StalePrefix(c.next.Incarnation)), most+1)
-	if err != nil || len(rows) == 0 {
-		return true, 0, err
+	if err != nil || len(rows) == 0 || most == 0 {
+		return len(rows) == 0, 0, err
 	}
 	hashes := make([]record.PlayerHash, min(most, len(rows)))
 	for i := range hashes {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/scorerank/scorerank/leaderboard/internal/record"
@@ -14,15 +16,37 @@ import (
 // mostLead is how many more events the writers of a process may take than it has scanned, before they scan too.
 const mostLead = 4 * record.ScanPage
 
-// stepAndYield pauses for up to one and a half steps, for as long as writers use the time. On a near
-// store a step takes the write lock or the processor, so each small batch would otherwise wait for a whole one.
+// pace keeps a process's scan in step with its writers: a page of receipts for each page of events.
+// Light writers get more time than that, and with none the scan goes flat out.
+type pace struct {
+	// lead counts the events that writers have taken, less those that the scans have.
+	lead atomic.Int64
+	// stepping is held for a step. Of two at once, one would waste its draft.
+	stepping sync.Mutex
+}
+
+// scanPage takes a page off the lead, and returns what is left.
+func (p *pace) scanPage() int64 {
+	left := min(max(0, p.lead.Load()-record.ScanPage), mostLead)
+	p.lead.Store(left)
+	return left
+}
+
+// stepAndYield pauses for up to one and a half steps, while writers use the time and have not had their page.
+// On a near store a step takes the write lock or the processor, so small batches would otherwise wait for most of the time.
 func (r *Rebuilder) stepAndYield(ctx context.Context, name string) error {
 	const pauses = 3
-	start, seen := time.Now(), r.batches.Load()
+	r.stepping.Lock()
+	start, seen := time.Now(), r.scanPage()
 	err := r.Step(ctx, name)
 	pause := time.Since(start) / 2
-	for i := 0; i < pauses && !r.Tables.Store.Far() && ctx.Err() == nil && r.batches.Load() != seen; i++ {
-		seen = r.batches.Load()
+	r.stepping.Unlock()
+	for i := 0; i < pauses && !r.Tables.Store.Far() && ctx.Err() == nil; i++ {
+		lead := r.lead.Load()
+		if lead == seen || lead >= record.ScanPage {
+			break
+		}
+		seen = lead
 		time.Sleep(pause)
 	}
 	return err
@@ -31,10 +55,13 @@ func (r *Rebuilder) stepAndYield(ctx context.Context, name string) error {
 // keepPace has a writer do as much of the rebuild as it has added, so that the rebuild ends however
 // busy the board is. It reports nothing, as the write has succeeded: the job does what fails here.
 func (r *Rebuilder) keepPace(ctx context.Context, b *rules.Board, lane, events int, marked []record.PlayerHash) {
-	switch {
+	switch lead := r.lead.Add(int64(events)); {
 	case b.Next.Scanned != nil && len(marked) > 0:
 		r.catchUp(ctx, b, lane, marked)
-	case b.Next.Scanned == nil && r.lead.Add(int64(events)) > mostLead:
+	case b.Next.Scanned == nil && lead > mostLead:
+		r.scanPage()
+		r.stepping.Lock()
+		defer r.stepping.Unlock()
 		_ = r.Step(ctx, b.Next.Job)
 	}
 }

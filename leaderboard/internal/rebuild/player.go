@@ -11,38 +11,42 @@ import (
 	"github.com/scorerank/scorerank/leaderboard/internal/record"
 	"github.com/scorerank/scorerank/leaderboard/internal/rules"
 	"github.com/scorerank/scorerank/leaderboard/internal/schedule"
+	"github.com/scorerank/scorerank/store"
 )
 
 // player is all that one player has on the old board.
 type player struct {
 	*ledger.Ledger
 	// entries are read only where receipts may not tell all: on a board with final periods or a limited history, or that must tell of its differences.
-	entries map[rules.Table]*rules.Entry
+	entries entries
+	// drafted is set if the player has been worked out before the transaction.
+	drafted *outcome
 }
 
 // outcome is what a player should have in the successor.
 type outcome struct {
-	receipts []*rules.Receipt
-	entries  map[rules.Table]*rules.Entry
+	receipts []store.Record
+	entries  entries
+	// segments are those of the receipts.
+	segments []rules.Segment
 }
 
-func (o *outcome) entry(t rules.Table) *rules.Entry {
-	if o.entries == nil {
-		o.entries = map[rules.Table]*rules.Entry{}
+// keep adds a receipt, as the successor stores it.
+func (o *outcome) keep(b *rules.Board, h record.PlayerHash, rc *rules.Receipt) {
+	o.receipts = append(o.receipts, record.Receipt(h.ReceiptName(b.Incarnation, rc.Hash), rc))
+	for _, name := range b.Spec.Segments {
+		if value := rc.Attributes[name]; value != "" {
+			o.segments = append(o.segments, rules.Segment{Name: name, Value: value})
+		}
 	}
-	if o.entries[t] == nil {
-		o.entries[t] = new(rules.Entry)
-	}
-	return o.entries[t]
 }
 
 // list ranks the folded entries, and copies them to the segments that follow the player.
 func (o *outcome) list(p *rules.Player) {
-	for _, t := range slices.Collect(maps.Keys(o.entries)) {
-		e := o.entries[t]
+	for t, e := range slices.Clone(o.entries).all() {
 		e.Era, e.Listed = p.Era, e.Rankable() && !p.Banned
 		for _, mirror := range mirrorsOf(t, e) {
-			o.entries[mirror] = new(rules.Mirror(mirror, e))
+			*o.entries.in(mirror) = rules.Mirror(mirror, e)
 		}
 	}
 }
@@ -56,7 +60,7 @@ func mirrorsOf(t rules.Table, e *rules.Entry) []rules.Table {
 
 // workOut folds a player's events under the new config. It reads nothing, and counts what does not fit.
 func (c *change) workOut(p *player, sofar *built) *outcome {
-	b, o := c.next, &outcome{entries: map[rules.Table]*rules.Entry{}}
+	b, o := c.next, &outcome{receipts: make([]store.Record, 0, len(p.Receipts))}
 	c.carryBaselines(p, o)
 	slices.SortFunc(p.Receipts, func(x, y *ledger.Receipt) int { return x.CompareRecency(&y.Standing) })
 	for _, old := range p.Receipts {
@@ -69,17 +73,18 @@ func (c *change) workOut(p *player, sofar *built) *outcome {
 			}
 			c.fold(o, &rc, old.Receipt, p.Counts(old))
 		}
-		rc.Hash, o.receipts = old.Hash, append(o.receipts, &rc)
+		rc.Hash = old.Hash
+		o.keep(b, p.Hash, &rc)
 	}
-	for t, e := range sofar.entries {
-		if c.combined() {
-			*o.entry(t) = p.Player.Settle(b.Origin(), *e)
+	if c.combined() {
+		for t, e := range sofar.entries.all() {
+			*o.entries.in(t) = p.Player.Settle(b.Origin(), *e)
 		}
 	}
 	o.list(p.Player)
-	for t, e := range p.entries {
+	for t, e := range p.entries.all() {
 		if c.final[t.Period] {
-			o.entries[t] = new(*e)
+			*o.entries.in(t) = *e
 		}
 	}
 	if c.tells() {
@@ -118,12 +123,12 @@ func (c *change) fold(o *outcome, rc, old *rules.Receipt, counts bool) {
 			if rc.Outcome == events.Late {
 				rc.Outcome = old.Outcome
 			}
-		case b.Spend(o.entry(rules.Table{Period: p.ID}), p.ID, rc, true):
+		case b.Spend(o.entries.in(rules.Table{Period: p.ID}), p.ID, rc, true):
 			if rc.Outcome != events.Applied {
 				rc.Outcome = events.NotBetter
 			}
 			for _, t := range rc.TablesIn(b.Config, p.ID) {
-				if b.Fold(&o.entry(t).Standing, &rc.Standing) {
+				if b.Fold(&o.entries.in(t).Standing, &rc.Standing) {
 					rc.Outcome = events.Applied
 				}
 			}
@@ -147,7 +152,7 @@ func (c *change) carryBaselines(p *player, o *outcome) {
 			}
 		}
 	}
-	for t, stored := range p.entries {
+	for t, stored := range p.entries.all() {
 		e := p.Player.Settle(old.Origin(), *stored)
 		if c.mayHaveLost(t, &e) && !p.Player.Merged() {
 			lostAt(old.HistoryStart.Add(-time.Nanosecond))
@@ -163,7 +168,7 @@ func (c *change) carryBaselines(p *player, o *outcome) {
 		for _, name := range needed {
 			lacking[name] = true
 		}
-		carried := o.entry(t)
+		carried := o.entries.in(t)
 		carried.Standing, carried.Baseline, carried.Attempts.Expired = e.Baseline, e.Baseline, e.Attempts.Expired
 		if b.Spec.Attempts > 0 && t.Segment == "" {
 			b.Reassign(carried, t.Period, nil, true)

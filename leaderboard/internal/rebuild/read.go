@@ -115,7 +115,7 @@ func (c *change) withEntries(snapshot *store.Snapshot, ledgers []*ledger.Ledger)
 	}
 	var periods []string
 	for _, p := range players {
-		for t := range p.entries {
+		for t := range p.entries.all() {
 			periods = append(periods, t.Period)
 		}
 		for _, rc := range p.Receipts {
@@ -141,13 +141,15 @@ func (c *change) readFinal(snapshot *store.Snapshot, periods ...string) error {
 	return err
 }
 
-func readEntries(snapshot *store.Snapshot, h record.PlayerHash, i rules.Incarnation) (map[rules.Table]*rules.Entry, error) {
-	entries := map[rules.Table]*rules.Entry{}
-	return entries, record.EachNamed(snapshot, record.KindEntry, store.Prefix(string(h)+record.BoardPrefix(i)), func(row store.Row) error {
+func readEntries(snapshot *store.Snapshot, h record.PlayerHash, i rules.Incarnation) (all entries, err error) {
+	err = record.EachNamed(snapshot, record.KindEntry, store.Prefix(string(h)+record.BoardPrefix(i)), func(row store.Row) error {
 		t, e, err := decodeEntry(row)
-		entries[t] = e
+		if err == nil {
+			*all.in(t) = *e
+		}
 		return err
 	})
+	return all, err
 }
 
 func decodeEntry(row store.Row) (rules.Table, *rules.Entry, error) {

@@ -9,7 +9,6 @@ package rebuild
 import (
 	"context"
 	"errors"
-	"sync/atomic"
 
 	"github.com/scorerank/scorerank/api"
 	"github.com/scorerank/scorerank/internal/audit"
@@ -26,10 +25,7 @@ import (
 type Rebuilder struct {
 	Tables  *tables.Tables
 	Journal *journal.Journal
-	// lead counts the events that writers have taken, less those that the scans have.
-	lead atomic.Int64
-	// batches counts those of the boards that are being rebuilt.
-	batches atomic.Int64
+	pace
 }
 
 // Begin puts a config, and starts a rebuild if it needs one. A dry run changes nothing.

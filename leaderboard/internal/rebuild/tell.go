@@ -19,24 +19,24 @@ func (c *change) tells() bool {
 
 // noteBefore gives each main entry of an outcome what the old board shows in its place, if that
 // differs. Where old has no entry, the one in built still knows. A leaver keeps an empty entry.
-func (c *change) noteBefore(o *outcome, old, built map[rules.Table]*rules.Entry) {
+func (c *change) noteBefore(o *outcome, old, built entries) {
 	var lane uint8 // The player's, for an entry that only the successor has.
-	for t, e := range old {
+	for t, e := range old.all() {
 		if _, kept := c.old.KeptPeriod(t.Period); kept && t.Segment == "" && (e.Listed || c.next.Knows(t.Period)) {
-			o.entry(t)
+			o.entries.in(t)
 		}
 		lane = max(lane, e.FeedLane)
 	}
-	for t, e := range o.entries {
+	for t, e := range o.entries.all() {
 		if t.Segment != "" {
 			continue
 		}
 		var before rules.Told
 		switch {
-		case old[t] != nil:
-			before, e.FeedLane = c.old.LastTold(old[t]), old[t].FeedLane
-		case built[t] != nil:
-			before, e.FeedLane = c.next.LastTold(built[t]), built[t].FeedLane
+		case old.get(t) != nil:
+			before, e.FeedLane = c.old.LastTold(old.get(t)), old.get(t).FeedLane
+		case built.get(t) != nil:
+			before, e.FeedLane = c.next.LastTold(built.get(t)), built.get(t).FeedLane
 		default:
 			e.FeedLane = lane
 		}

@@ -2,8 +2,6 @@ package rebuild
 
 import (
 	"bytes"
-	"maps"
-	"slices"
 
 	"github.com/scorerank/scorerank/leaderboard/internal/record"
 	"github.com/scorerank/scorerank/leaderboard/internal/rules"
@@ -20,7 +18,7 @@ const (
 // built is what the successor has of a player so far.
 type built struct {
 	receipts map[string][]byte
-	entries  map[rules.Table]*rules.Entry
+	entries  entries
 }
 
 // redo works out some marked players again, and says whether it came to the end of them.
@@ -79,9 +77,20 @@ func (c *change) readBuilt(snapshot *store.Snapshot, players []*player, run bool
 // write brings the successor in line with some players, and returns how many it has finished.
 // It writes only what differs, so a player who is too large for one transaction takes several.
 func (c *change) write(tx *store.Tx, lane int, players []*player, all []built) (done int, err error) {
+	tx.Grow(record.ScanPage + len(players))
 	w := c.newWriter(tx, lane)
-	for done < len(players) && w.player(players[done].Hash, c.workOut(players[done], &all[done]), &all[done]) {
-		done++
+	for ; done < len(players); done++ {
+		p, sofar := players[done], &all[done]
+		o := p.drafted
+		if o == nil {
+			o = c.workOut(p, sofar)
+		} else if c.overtaken(p, sofar) {
+			record.MarkStale(tx, c.old, p.Hash)
+			continue
+		}
+		if !w.player(p.Hash, o, sofar) {
+			break
+		}
 	}
 	return done, w.finish()
 }
@@ -99,32 +108,37 @@ func (c *change) newWriter(tx *store.Tx, lane int) *writer {
 	return &writer{change: c, tx: tx, opened: map[rules.Table]bool{}, segments: map[rules.Segment]bool{}}
 }
 
+// finish stores only the segments and periods that may be new, as all lanes would meet at their records.
 func (w *writer) finish() error {
-	w.tables.Segments.Put(w.tx, w.next.Incarnation, &rules.SegmentRegistry{Added: slices.Collect(maps.Keys(w.segments))})
-	for id := range w.entered {
-		if p, known := w.next.ByID(id); known && !p.Endless() {
-			if err := record.PutPeriod(w.tx, w.next.Incarnation, p, rules.Progress{}); err != nil { // The switch gives it its state.
-				return err
-			}
+	for segment := range w.segments {
+		if !w.tables.Segments.Remembers(w.next.Incarnation, segment) {
+			w.registry.Added = append(w.registry.Added, segment)
 		}
 	}
-	return w.editor.Finish()
+	w.tables.Segments.Put(w.tx, w.next.Incarnation, &w.registry)
+	err := w.editor.Finish()
+	for t := range w.opened {
+		if p, known := w.next.ByID(t.Period); err == nil && known && !p.Endless() && w.entered[t.Period] && w.editor.Edit(t).First {
+			err = record.PutPeriod(w.tx, w.next.Incarnation, p, rules.Progress{}) // The switch gives it its state.
+		}
+	}
+	return err
 }
 
 // player says whether it has written all of an outcome. Receipts go first, so a player with none has no entries.
 func (w *writer) player(h record.PlayerHash, o *outcome, b *built) bool {
-	prefix := h.Receipts(w.next.Incarnation).Start
 	if len(o.receipts) > 0 && len(b.entries) == 0 && !hasEvents(o.entries) {
 		w.tx.Put(record.EmptyEntry(record.MarkerTable(w.next.Incarnation), h))
 	}
-	for _, rc := range o.receipts {
-		stored := record.Receipt(prefix+rc.Hash, rc)
+	for _, segment := range o.segments {
+		w.segments[segment] = true
+	}
+	for _, stored := range o.receipts {
 		if !bytes.Equal(stored.Value, b.receipts[stored.Name]) {
 			if !w.spend(len(stored.Value)) {
 				return false
 			}
 			w.tx.Put(stored)
-			w.noteSegments(rc)
 		}
 		delete(b.receipts, stored.Name)
 	}
@@ -134,11 +148,11 @@ func (w *writer) player(h record.PlayerHash, o *outcome, b *built) bool {
 		}
 		w.tx.Delete(store.Key{Kind: record.KindReceipt, Name: name})
 	}
-	for t := range b.entries {
-		o.entry(t)
+	for t := range b.entries.all() {
+		o.entries.in(t)
 	}
-	for t, e := range o.entries {
-		stored := b.entries[t]
+	for t, e := range o.entries.all() {
+		stored := b.entries.get(t)
 		if stored == nil {
 			stored = new(rules.Entry)
 		}
@@ -164,21 +178,13 @@ func (w *writer) player(h record.PlayerHash, o *outcome, b *built) bool {
 	return true
 }
 
-func hasEvents(entries map[rules.Table]*rules.Entry) bool {
-	for _, e := range entries {
+func hasEvents(es entries) bool {
+	for _, e := range es.all() {
 		if !e.Empty() {
 			return true
 		}
 	}
 	return false
-}
-
-func (w *writer) noteSegments(rc *rules.Receipt) {
-	for _, name := range w.next.Spec.Segments {
-		if value := rc.Attributes[name]; value != "" {
-			w.segments[rules.Segment{Name: name, Value: value}] = true
-		}
-	}
 }
 
 // spend says whether the transaction can take another record.

@@ -28,7 +28,9 @@ const (
 )
 
 // BoardPrefix begins the names or orders of all of a board's records.
-func BoardPrefix(i rules.Incarnation) string { return string(binary.AppendUvarint(nil, uint64(i))) }
+func BoardPrefix(i rules.Incarnation) string {
+	return string(binary.AppendUvarint(make([]byte, 0, binary.MaxVarintLen64), uint64(i)))
+}
 
 // BoardKey returns the key of what is stored under a board's or template's name.
 func BoardKey(name string) store.Key { return store.Key{Kind: KindBoard, Name: name} }
@@ -85,7 +87,12 @@ func (h PlayerHash) Receipts(i rules.Incarnation) store.Range {
 
 // ReceiptKey returns the key of the receipt of a player's event.
 func ReceiptKey(s *store.Store, i rules.Incarnation, h PlayerHash, source, id string) store.Key {
-	return store.Key{Kind: KindReceipt, Name: BoardPrefix(i) + string(h) + s.Hash("event", source, id)[:rules.EventHashSize]}
+	return store.Key{Kind: KindReceipt, Name: h.ReceiptName(i, s.Hash("event", source, id)[:rules.EventHashSize])}
+}
+
+// ReceiptName returns the name of the player's receipt with an [EventHash].
+func (h PlayerHash) ReceiptName(i rules.Incarnation, event string) string {
+	return BoardPrefix(i) + string(h) + event
 }
 
 // EventHash returns the part of a receipt's name that tells it from its player's others.
@@ -110,7 +117,7 @@ type Table struct {
 
 // NewTable places a table of a board.
 func NewTable(i rules.Incarnation, t rules.Table) Table {
-	prefix := codec.Writer(PeriodPrefix(i, t.Period))
+	prefix := append(make(codec.Writer, 0, 64), PeriodPrefix(i, t.Period)...)
 	prefix.Text(t.Segment)
 	return Table{Incarnation: i, Table: t, Prefix: string(prefix)}
 }

@@ -2,7 +2,6 @@ package record
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/scorerank/scorerank/events"
@@ -16,17 +15,21 @@ var storedOutcomes = []events.Outcome{events.Applied, events.NotBetter, events.L
 
 // Receipt returns a receipt as it is stored under a name.
 func Receipt(name string, rc *rules.Receipt) store.Record {
-	w := codec.NewWriter(standingSize(&rc.Standing))
+	const perAttribute, perPeriod = 16, 12
+	w := codec.NewWriter(standingSize(&rc.Standing) + perAttribute*len(rc.Attributes) + perPeriod*len(rc.Periods))
 	w.Uint(rc.Era)
 	w.Len(slices.Index(storedOutcomes, rc.Outcome))
 	w.BoolAndByte(rc.WhileBanned, uint8(rc.Repeats))
 	WriteStanding(&w, &rc.Standing)
 	w.Len(len(rc.Attributes))
-	if len(rc.Attributes) > 0 {
-		for _, name := range slices.Sorted(maps.Keys(rc.Attributes)) {
-			w.Text(name)
-			w.Text(rc.Attributes[name])
-		}
+	names := make([]string, 0, 8) // Up to so many stay on the stack.
+	for name := range rc.Attributes {
+		names = append(names, name)
+	}
+	slices.Sort(names)
+	for _, name := range names {
+		w.Text(name)
+		w.Text(rc.Attributes[name])
 	}
 	writeTexts(&w, rc.Periods)
 	writeReceiptFields(&w, rc)

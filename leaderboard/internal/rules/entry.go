@@ -76,7 +76,7 @@ func (rc *Receipt) Reach(c *Config) []Table {
 
 // TablesIn returns the tables of the event's segments in some periods.
 func (rc *Receipt) TablesIn(c *Config, periods ...string) (tables []Table) {
-	for _, segment := range c.appendSegments(nil, rc.Attributes) {
+	for _, segment := range c.appendSegments(make([]string, 0, 8), rc.Attributes) {
 		for _, id := range periods {
 			tables = append(tables, Table{id, segment})
 		}

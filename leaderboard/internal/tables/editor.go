@@ -34,6 +34,8 @@ type Edit struct {
 	record.Table
 	// Predecessor is set by a merge: a player who enters the table takes this one's seat.
 	Predecessor record.PlayerHash
+	// First is set by Finish if the editor's shard had never counted in the table, which may thus be new.
+	First bool
 	// period is the table's, if kept is set.
 	period       schedule.Period
 	kept         bool
@@ -178,10 +180,13 @@ func (ed *Editor) Finish() (err error) {
 	for i := range moves {
 		moves[i].Stored = shards[i]
 	}
+	for i, edit := range edits {
+		edit.First = shards[i] == nil
+	}
 	if ed.unbalanced, err = ed.tables.Buckets.Move(ed.tx, ed.shard, moves); err != nil || ed.board.Building {
 		return err
 	}
-	return ed.notePeriods(edits, moves)
+	return ed.notePeriods(edits)
 }
 
 // ForeseeAll is Foresee for several boards in one transaction, side by side.

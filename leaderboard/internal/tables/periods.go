@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/scorerank/scorerank/leaderboard/internal/buckets"
 	"github.com/scorerank/scorerank/leaderboard/internal/record"
 	"github.com/scorerank/scorerank/leaderboard/internal/rules"
 	"github.com/scorerank/scorerank/leaderboard/internal/schedule"
@@ -34,15 +33,15 @@ func (ed *Editor) Frozen(edit *Edit, begun time.Time) (bool, error) {
 	return ed.board.Frozen(edit.period, &stored, begun), err
 }
 
-// notePeriods records new periods, and raises the revision of sealed ones. The moves begin
-// with one for each edit. A teams' table needs neither, as it only follows its members' tables.
-func (ed *Editor) notePeriods(edits []*Edit, moves []buckets.Move) error {
+// notePeriods records new periods, and raises the revision of sealed ones. A teams'
+// table needs neither, as it only follows its members' tables.
+func (ed *Editor) notePeriods(edits []*Edit) error {
 	b := ed.board
 	var periods []schedule.Period
 	var keys []store.Key
-	for i, edit := range edits {
+	for _, edit := range edits {
 		p := edit.period
-		if mayBeNew := moves[i].Stored == nil && !p.Endless(); edit.OfTeams() || !mayBeNew && !ed.maySeal(p) {
+		if mayBeNew := edit.First && !p.Endless(); edit.OfTeams() || !mayBeNew && !ed.maySeal(p) {
 			continue
 		}
 		if key := record.PeriodKey(b.Incarnation, p.ID); !slices.Contains(keys, key) {

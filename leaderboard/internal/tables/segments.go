@@ -117,6 +117,12 @@ func (s *Segments) Put(tx *store.Tx, board rules.Incarnation, r *rules.SegmentRe
 	}
 }
 
+// Remembers says whether a segment is known to be stored.
+func (s *Segments) Remembers(board rules.Incarnation, segment rules.Segment) bool {
+	_, known := s.stored.GetIfPresent(boardSegment{board, segment})
+	return known
+}
+
 // Remember notes the segments that a batch has added, once it is durable.
 func (s *Segments) Remember(board rules.Incarnation, r *rules.SegmentRegistry) {
 	for _, segment := range r.Added {

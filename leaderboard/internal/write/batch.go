@@ -150,7 +150,11 @@ func (bt *batch) loadEntries(snapshot *store.Snapshot, entries []rules.BatchEntr
 
 func (bt *batch) save(tx *store.Tx) error {
 	incarnation := bt.Board.Incarnation
-	tx.Grow(len(bt.Receipts) + len(bt.Entries) + len(bt.Tables) + 8)
+	writes := len(bt.Receipts) + len(bt.Entries) + len(bt.Tables) + 8
+	if bt.Board.Next != nil {
+		writes *= 2
+	}
+	tx.Grow(writes)
 	for i := range bt.Players {
 		p := &bt.Players[i]
 		if p.Changed {
