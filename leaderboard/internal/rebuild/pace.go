@@ -32,14 +32,14 @@ func (p *pace) scanPage() int64 {
 	return left
 }
 
-// stepAndYield pauses for up to one and a half steps, while writers use the time and have not had their page.
+// stepAndYield pauses for up to as long as the step took, while writers use the time and have not had their page.
 // On a near store a step takes the write lock or the processor, so small batches would otherwise wait for most of the time.
 func (r *Rebuilder) stepAndYield(ctx context.Context, name string) error {
-	const pauses = 3
+	const pauses = 2
 	r.stepping.Lock()
 	start, seen := time.Now(), r.scanPage()
 	err := r.Step(ctx, name)
-	pause := time.Since(start) / 2
+	pause := time.Since(start) / pauses
 	r.stepping.Unlock()
 	for i := 0; i < pauses && !r.Tables.Store.Far() && ctx.Err() == nil; i++ {
 		lead := r.lead.Load()
@@ -70,7 +70,7 @@ func (r *Rebuilder) catchUp(ctx context.Context, b *rules.Board, lane int, playe
 	var c *change
 	err := r.Tables.Store.With(store.Optimistic).Update(ctx, func(tx *store.Tx) error {
 		current, err := r.Tables.Still(tx.Snapshot, b)
-		if err != nil || current == nil || current.Next == nil {
+		if err != nil || current == nil || current.Next == nil || current.Next.Scanned == nil { // A new scan's drafts need the marks.
 			return err
 		}
 		c = r.newChange(current)

@@ -19,6 +19,7 @@ const renameStripes = 32
 // A stamp has its value in its order too, so that one query of the index reads those of renames and of repairs.
 const mostStamps = renameStripes + 2
 
+// Both "renamed" and "repaired" begin so.
 var stampOrders = store.Prefix("re")
 
 // RenameStripe returns the key of a stamp. Writers that run side by side should give different numbers.
