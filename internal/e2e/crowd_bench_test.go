@@ -166,7 +166,7 @@ func (s *server) timeOthers(ctx context.Context, b *testing.B) {
 }
 
 func (s *server) as(key string) *client.Client {
-	c, err := client.New(s.url, client.Options{Key: key, Attempts: 1, HTTPClient: &http.Client{Transport: &http.Transport{}}})
+	c, err := client.New(s.url, client.Options{Key: key, Attempts: 1, HTTPClient: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 64}}})
 	must(s.t, err)
 	return c
 }
