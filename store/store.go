@@ -53,6 +53,9 @@ func (s *Store) Connections() int { return s.driver.Connections() }
 // Far says whether the driver is [Far]. A View may then run beside an Update's function.
 func (s *Store) Far() bool { return s.driver.Distance() == Far }
 
+// Local says whether the store is within the process, where transactions take turns.
+func (s *Store) Local() bool { return s.driver.Distance() == Local }
+
 func (s *Store) snapshot(reader Reader) *Snapshot {
 	return &Snapshot{reader: reader, usage: &s.usage, distance: s.driver.Distance()}
 }

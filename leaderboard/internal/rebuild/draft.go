@@ -20,9 +20,9 @@ type draft struct {
 }
 
 // draft returns the next page of a rebuild's receipts, or nil if the step must read for itself.
-// On a far store it always does: each read is billed there, and a draft may go unused.
+// Only a local store gains. Elsewhere nobody waits for a step's reads, and quicker steps would overtake every batch.
 func (r *Rebuilder) draft(ctx context.Context, name string) *draft {
-	if r.Tables.Store.Far() {
+	if !r.Tables.Store.Local() {
 		return nil
 	}
 	d, _ := record.View(ctx, r.Tables.Store, func(snapshot *store.Snapshot) (*draft, error) { // The step meets any failure again.

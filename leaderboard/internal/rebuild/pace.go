@@ -32,8 +32,8 @@ func (p *pace) scanPage() int64 {
 	return left
 }
 
-// stepAndYield pauses for up to as long as the step took, while writers use the time and have not had their page.
-// On a near store a step takes the write lock or the processor, so small batches would otherwise wait for most of the time.
+// stepAndYield pauses for up to as long as the step took, while writers use the time. On a near store
+// small batches would otherwise wait for steps, or conflict with them. A local store drafts beside large ones.
 func (r *Rebuilder) stepAndYield(ctx context.Context, name string) error {
 	const pauses = 2
 	r.stepping.Lock()
@@ -43,7 +43,7 @@ func (r *Rebuilder) stepAndYield(ctx context.Context, name string) error {
 	r.stepping.Unlock()
 	for i := 0; i < pauses && !r.Tables.Store.Far() && ctx.Err() == nil; i++ {
 		lead := r.lead.Load()
-		if lead == seen || lead >= record.ScanPage {
+		if lead == seen || lead >= record.ScanPage && r.Tables.Store.Local() {
 			break
 		}
 		seen = lead
