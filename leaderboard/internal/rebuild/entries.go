@@ -41,7 +41,10 @@ func (es *entries) in(t rules.Table) *rules.Entry {
 
 func (es entries) all() iter.Seq2[rules.Table, *rules.Entry] {
 	return func(yield func(rules.Table, *rules.Entry) bool) {
-		for i := 0; i < len(es) && yield(es[i].table, es[i].entry); i++ {
+		for _, p := range es {
+			if !yield(p.table, p.entry) {
+				return
+			}
 		}
 	}
 }
