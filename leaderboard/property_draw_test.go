@@ -2,6 +2,7 @@ package leaderboard_test
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"pgregory.net/rapid"
@@ -75,7 +76,8 @@ func (g *game) anyDelivery(b *modelBoard) *rapid.Generator[events.Delivery] {
 			case "same id":
 				// Once a receipt has expired, nothing can tell that its id is taken.
 				// After a lost answer, a rejected event would come again as a copy of the one that took its id.
-				if b.config.History == "" && (g.faultRate == 0 || !b.rejects(earlier, g.now())) {
+				rejected := func(other events.Delivery) bool { return other.ID == earlier.ID && b.rejects(other, g.now()) }
+				if b.config.History == "" && (g.faultRate == 0 || !slices.ContainsFunc(sent, rejected)) {
 					d.Source, d.ID = earlier.Source, earlier.ID
 				}
 			}
