@@ -32,22 +32,28 @@ func (p *pace) scanPage() int64 {
 	return left
 }
 
+// stepAlone takes a step while no other runs in the process, and says how long it took.
+func (r *Rebuilder) stepAlone(ctx context.Context, name string) (time.Duration, error) {
+	r.stepping.Lock()
+	defer r.stepping.Unlock()
+	start := time.Now()
+	err := r.Step(ctx, name)
+	return time.Since(start), err
+}
+
 // stepAndYield pauses for up to as long as the step took, while writers use the time. On a near store
 // small batches would otherwise wait for steps, or conflict with them. A local store drafts beside large ones.
 func (r *Rebuilder) stepAndYield(ctx context.Context, name string) error {
 	const pauses = 2
-	r.stepping.Lock()
-	start, seen := time.Now(), r.scanPage()
-	err := r.Step(ctx, name)
-	pause := time.Since(start) / pauses
-	r.stepping.Unlock()
+	seen := r.scanPage()
+	took, err := r.stepAlone(ctx, name)
 	for i := 0; i < pauses && !r.Tables.Store.Far() && ctx.Err() == nil; i++ {
 		lead := r.lead.Load()
 		if lead == seen || lead >= record.ScanPage && r.Tables.Store.Local() {
 			break
 		}
 		seen = lead
-		time.Sleep(pause)
+		time.Sleep(took / pauses)
 	}
 	return err
 }
@@ -60,9 +66,7 @@ func (r *Rebuilder) keepPace(ctx context.Context, b *rules.Board, lane, events i
 		r.catchUp(ctx, b, lane, marked)
 	case b.Next.Scanned == nil && lead > mostLead:
 		r.scanPage()
-		r.stepping.Lock()
-		defer r.stepping.Unlock()
-		_ = r.Step(ctx, b.Next.Job)
+		_, _ = r.stepAlone(ctx, b.Next.Job)
 	}
 }
 

@@ -56,7 +56,7 @@ func (s *Segments) Fill(ctx context.Context, board rules.Incarnation, r *rules.S
 	var unsure []rules.Segment
 	var keys []store.Key
 	for segment := range r.Known {
-		if _, r.Known[segment] = s.stored.GetIfPresent(boardSegment{board, segment}); !r.Known[segment] {
+		if r.Known[segment] = s.Remembers(board, segment); !r.Known[segment] {
 			unsure, keys = append(unsure, segment), append(keys, boardSegment{board, segment}.key())
 		}
 	}
