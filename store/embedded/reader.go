@@ -16,6 +16,8 @@ type reader struct {
 	cache  *cache.Cache
 	pacer  *compact.Pacer
 	number uint64
+	// passing keeps what is read out of the cache.
+	passing bool
 }
 
 func (*reader) Outlasts([]store.Kind) (bool, error) { return true, nil }
@@ -60,7 +62,9 @@ func (r *reader) fetch(helper *kv.Reader, keys []store.Key, positions []int, hea
 		}
 		found = append(found, cache.Sighting{Key: keys[i], Stored: stored, Head: heads[i]})
 	}
-	r.cache.Offer(r.number, found)
+	if !r.passing {
+		r.cache.Offer(r.number, found)
+	}
 	return nil
 }
 
@@ -81,15 +85,19 @@ func (r *reader) Get(keys []store.Key) ([][]byte, error) {
 
 // fill looks up the values of rows that an index has named.
 func (r *reader) fill(kind store.Kind, rows []store.Row) ([]store.Row, error) {
-	keys := make([]store.Key, len(rows))
-	for i := range rows {
-		keys[i] = store.Key{Kind: kind, Name: rows[i].Name}
-	}
-	heads, err := r.heads(keys)
+	heads, err := r.heads(keysOf(kind, rows))
 	if err != nil {
 		return nil, err
 	}
 	return r.withValues(rows, heads)
+}
+
+func keysOf(kind store.Kind, rows []store.Row) []store.Key {
+	keys := make([]store.Key, len(rows))
+	for i := range rows {
+		keys[i] = store.Key{Kind: kind, Name: rows[i].Name}
+	}
+	return keys
 }
 
 func (r *reader) withValues(rows []store.Row, heads []kv.Head) ([]store.Row, error) {

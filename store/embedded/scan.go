@@ -76,19 +76,26 @@ func (r *reader) Records(kind store.Kind, names store.Range, limit int) (found [
 }
 
 func (r *reader) Match(kind store.Kind, wanted []string, names store.Range, limit int) ([]store.Row, error) {
+	rows, heads, err := r.match(kind, wanted, names, limit)
+	if err != nil {
+		return nil, err
+	}
+	return r.withValues(rows, heads)
+}
+
+// match returns rows without their values, and the head of each.
+func (r *reader) match(kind store.Kind, wanted []string, names store.Range, limit int) (rows []store.Row, hits []kv.Head, _ error) {
 	if len(wanted) == 0 {
 		return r.list(kind, names, limit)
 	}
 	found, err := tokens.Find(&r.Reader, kind, wanted, names)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	var rows []store.Row
-	var hits []kv.Head
 	for len(rows) < limit {
 		candidates, err := found.Take(&r.Reader, min(limit-len(rows), store.MaxLookup))
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		} else if len(candidates) == 0 {
 			break
 		}
@@ -98,7 +105,7 @@ func (r *reader) Match(kind store.Kind, wanted []string, names store.Range, limi
 		}
 		heads, err := r.heads(keys)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		for i, c := range candidates {
 			if heads[i].Stamp == c.Stamp {
@@ -106,11 +113,10 @@ func (r *reader) Match(kind store.Kind, wanted []string, names store.Range, limi
 			}
 		}
 	}
-	return r.withValues(rows, hits)
+	return rows, hits, nil
 }
 
-func (r *reader) list(kind store.Kind, names store.Range, limit int) (rows []store.Row, err error) {
-	var heads []kv.Head
+func (r *reader) list(kind store.Kind, names store.Range, limit int) (rows []store.Row, heads []kv.Head, err error) {
 	err = r.Walk(kv.Records.Prefix(kind), names, store.Forward, limit, func(name, stored []byte) error {
 		if len(rows) == usualPage { // A long range will probably fill the page.
 			more := min(limit, store.MaxLookup) - usualPage
@@ -120,8 +126,5 @@ func (r *reader) list(kind store.Kind, names store.Range, limit int) (rows []sto
 		rows, heads = append(rows, store.Row{Name: string(name)}), append(heads, h)
 		return err
 	})
-	if err != nil {
-		return nil, err
-	}
-	return r.withValues(rows, heads)
+	return rows, heads, err
 }

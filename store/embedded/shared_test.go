@@ -26,7 +26,7 @@ func ownRecords(t *testing.T, driver *Driver) (count int) {
 	t.Helper()
 	check(t, driver.view(t.Context(), func(r *reader) error {
 		for _, own := range []store.Kind{kindPart, kindUsers} {
-			rows, err := r.list(own, store.Range{}, 1<<30)
+			rows, err := r.Match(own, nil, store.Range{}, 1<<30)
 			check(t, err)
 			count += len(rows)
 		}

@@ -9,8 +9,8 @@ import (
 	"github.com/scorerank/scorerank/store/embedded/internal/tokens"
 )
 
-// transaction is a reader that remembers its lookups, so that replacing a
-// record's index rows needs no second one.
+// transaction is a reader that remembers what it has read, so that replacing a
+// record's index rows needs no second lookup.
 type transaction struct {
 	reader
 	lookups []lookup
@@ -36,6 +36,20 @@ func (t *transaction) Get(keys []store.Key) ([][]byte, error) {
 	return t.values(heads)
 }
 
+// mostPages keeps a long scan from being held in memory.
+const mostPages = 16
+
+func (t *transaction) Match(kind store.Kind, wanted []string, names store.Range, limit int) ([]store.Row, error) {
+	rows, heads, err := t.match(kind, wanted, names, limit)
+	if err != nil {
+		return nil, err
+	}
+	if len(t.lookups) < mostPages {
+		t.lookups = append(t.lookups, lookup{keys: keysOf(kind, rows), heads: heads})
+	}
+	return t.withValues(rows, heads)
+}
+
 var nameSeed = maphash.MakeSeed()
 
 // replaced returns the head that each write replaces.
@@ -59,6 +73,7 @@ func (t *transaction) replaced(writes []store.Write) ([]*kv.Head, error) {
 			unread = append(unread, writes[i].Key)
 		}
 	}
+	t.passing = true // A value that is being replaced would only push others out.
 	heads, err := t.heads(unread)
 	for i := 0; len(heads) > 0; i++ {
 		if old[i] == nil {

@@ -84,8 +84,8 @@ func (d *Driver) runLocked(ctx context.Context, decide func(*transaction) ([]sto
 	}()
 	tx := &transaction{reader: reader{Reader: kv.Reader{Context: ctx, Source: d.db}, cache: d.cache, pacer: d.pacer, number: d.last.number}}
 	defer tx.Close()
-	tx.changes = kv.NewChanges()
-	defer tx.changes.Recycle()
+	tx.changes = &d.changes
+	tx.changes.Reset()
 	tx.index = tokens.NewWriter(&tx.Reader, tx.changes, d.sizes)
 	writes, err := decide(tx)
 	if err != nil || len(writes) == 0 && tx.changes.Empty() && !tx.index.Changed() {

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"encoding/binary"
 	"slices"
-	"sync"
 
 	"github.com/cockroachdb/pebble/v2"
 
@@ -39,15 +38,13 @@ const (
 	opSet
 )
 
-var changesPool = sync.Pool{New: func() any { return new(Changes) }}
-
-// NewChanges returns empty changes, to be recycled after use.
-func NewChanges() *Changes { return changesPool.Get().(*Changes) }
-
-// Recycle lets a later commit use the memory.
-func (c *Changes) Recycle() {
+// Reset empties the changes. The next commit gets their memory, unless they were unusually large.
+func (c *Changes) Reset() {
+	const mostKept = 4 << 20
 	c.data, c.rows = c.data[:0], c.rows[:0]
-	changesPool.Put(c)
+	if cap(c.data) > mostKept {
+		*c = Changes{}
+	}
 }
 
 var emptyValue = codec.NewWriter(0)
@@ -63,7 +60,7 @@ func (c *Changes) Set(key, value []byte) {
 	}
 }
 
-// Last returns the value of the row that was set last. It lasts until Recycle.
+// Last returns the value of the row that was set last. It lasts until Reset.
 func (c *Changes) Last() []byte { return c.data[c.rows[len(c.rows)-1].keyEnd:] }
 
 // Delete removes a row. The size of its value tells how much a compaction would free.
