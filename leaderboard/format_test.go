@@ -91,7 +91,7 @@ func TestOldEntriesAndReceiptsAreWrittenBackAsTheSameBytes(t *testing.T) {
 	for _, path := range []string{fixtureV1, fixtureV2} {
 		w := loadFixture(t, storetest.NewMemory(storetest.Optimistic), path)
 		for _, stored := range w.records(record.KindReceipt) {
-			rc, err := record.DecodeReceipt(stored.Value)
+			rc, err := record.DecodeReceipt(stored.Value, record.AnyGeneration)
 			must(t, err)
 			equal(t, "a receipt", record.Receipt(stored.Name, &rc).Value, stored.Value)
 		}

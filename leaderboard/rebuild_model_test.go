@@ -290,6 +290,9 @@ func (g *rebuildGame) compare() {
 		}
 	}
 	equal(g.t, "the tables, against those of "+current, g.allTables("arena"), want)
+	if len(g.frozen) == 0 {
+		equal(g.t, "the events, against those of "+current, g.allEvents("arena"), g.allEvents(current))
+	}
 	status := g.rebuildStatus("arena")
 	g.refused = g.refused || strings.Contains(status.Problem, "history has deleted")
 	if g.from.League != nil {
@@ -335,6 +338,17 @@ func (g *rebuildGame) compareFeed() {
 	}
 	equal(g.t, "the feed's scores", got.scores, want.scores)
 	equal(g.t, "the feed's top", got.ranks, want.ranks)
+}
+
+// allEvents returns what a board's receipts say of the events that it counts.
+func (w *world) allEvents(board string) (all []string) {
+	must(w.t, w.Events(ctx, board, func(e events.Event) error {
+		score := e.Data.(events.Score)
+		all = append(all, fmt.Sprint(e.Source, " ", e.ID, " ", score.Player, " ", score.Score, "/", score.Tiebreak, score.Tiebreaks, score.Attributes))
+		return nil
+	}))
+	slices.Sort(all)
+	return all
 }
 
 // allTables returns each table of a board that has entries, with its total and its players' attempts.

@@ -409,7 +409,8 @@ func TestPlayersChangeUnderARebuildsStep(t *testing.T) {
 		script := storetest.NewScript(b.Driver(t))
 		w := newWorld(t, storetest.Open(t, script))
 		w.put("arena", api.BoardConfig{})
-		w.put("twin", summing)
+		restating := api.BoardConfig{Operator: "sum", Decimals: 1} // The step writes the receipts too.
+		w.put("twin", restating)
 		both := func(batch ...events.Delivery) {
 			w.send(batch...)
 			w.send(addressed("twin", slices.Clone(batch))...)
@@ -418,14 +419,14 @@ func TestPlayersChangeUnderARebuildsStep(t *testing.T) {
 		players, rounds := sized(b, 100, changes), sized(b, 2*record.ScanPage/100, 2)
 		var history []events.Delivery
 		for i := range players * rounds {
-			score := events.Score{Player: fmt.Sprint("p", i%players), Score: events.Int(int64(i))}
+			score := events.Score{Player: fmt.Sprint("p", i%players), Score: events.Int(int64(i + 1))}
 			if i%changes == 0 {
 				score.Metadata = []byte(`"secret"`)
 			}
 			history = append(history, w.event(score))
 		}
 		both(history...)
-		w.rebuildUpToTheSwitch(summing, sized(b, 1, 0))
+		w.rebuildUpToTheSwitch(restating, sized(b, 1, 0))
 
 		hold := script.Hold(t, storetest.BeforeStart, storetest.Writes(record.KindReceipt))
 		stepped := storetest.Go(t, func() error { return errorOf(w.rebuildStep()) })
@@ -565,6 +566,77 @@ func TestAScanDoesNotMeetAPlayerTwice(t *testing.T) {
 	equal(t, "the lowest score", w.page(api.EntriesQuery{Table: arena, Limit: 1}).Entries[0].Score, events.Int(int64(rounds)))
 }
 
+// preceded is a driver that calls a function before each transaction.
+type preceded struct {
+	store.Driver
+	before func()
+}
+
+func (p preceded) Update(ctx context.Context, options store.UpdateOptions, decide func(store.Reader) ([]store.Write, error)) error {
+	p.before()
+	return p.Driver.Update(ctx, options, decide)
+}
+
+// The scan passes some players after their batch has read the board.
+func TestABatchFollowsAScanThatHasMovedOn(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, b storetest.Backend) {
+		var w *world
+		var armed atomic.Bool
+		w = newWorld(t, storetest.Open(t, preceded{b.Driver(t), func() {
+			if armed.CompareAndSwap(true, false) {
+				must(t, errorOf(w.rebuildStep()))
+			}
+		}}))
+		w.put("arena", api.BoardConfig{})
+		w.play("A 1, B 2, C 3")
+		must(t, w.tryRebuild("arena", summing))
+		w.play("C 1")
+		armed.Store(true)
+		must(t, errorOf(w.Apply(ctx, "arena", 0, w.scores("A 10, B 10, C 10")))) // It makes one attempt.
+		w.settle()
+		w.expect(arena, "1 C 14, 2 B 12, 3 A 11")
+	})
+}
+
+// Receipts are most of a board.
+func TestARebuildWritesOnlyTheReceiptsThatDiffer(t *testing.T) {
+	eachWorld(t, api.BoardConfig{}, func(t *testing.T, w *world) {
+		w.play("A 5, A 3")
+		receipts := w.records(record.KindReceipt)
+		w.rebuild("arena", api.BoardConfig{Operator: "sum", Order: "asc", Segments: []string{"country"}})
+		equal(t, "the receipts", w.records(record.KindReceipt), receipts)
+		equal(t, "the history", w.outcomes("A"), []events.Outcome{events.Applied, events.Applied})
+		w.expect(arena, "1 A 8")
+	})
+}
+
+func TestWhatARebuildRestatedDoesNotOutlastGivingUp(t *testing.T) {
+	eachWorld(t, summing, func(t *testing.T, w *world) {
+		first := w.score("A", 5)
+		w.send(first, w.score("A", 3))
+		scores := func() (all []events.Number) {
+			page, err := w.History(ctx, "A", "arena", "", 0)
+			must(t, err)
+			for _, e := range page.Events {
+				all = append(all, e.Score)
+			}
+			slices.Sort(all)
+			return all
+		}
+		w.rebuildUpToTheSwitch(api.BoardConfig{Operator: "sum", Decimals: 2, Periods: []string{"daily"}}, 1)
+		w.play("A 1")
+		must(t, w.GiveUpRebuild(ctx, "arena"))
+		equal(t, "the history after giving up", scores(), []events.Number{"1", "3", "5"})
+		w.rebuild("arena", api.BoardConfig{Operator: "sum", Order: "asc"})
+		equal(t, "the history after another rebuild", scores(), []events.Number{"1", "3", "5"})
+		w.rebuild("arena", api.BoardConfig{Operator: "sum", Decimals: 1})
+		w.rebuild("arena", api.BoardConfig{Operator: "sum", Decimals: 1, Order: "asc"})
+		w.finish(w.Void(ctx, voidOf(first)))
+		w.expect(arena, "1 A 4")
+		w.expectSound()
+	})
+}
+
 // Lanes that all wrote one record would wait for each other.
 func TestBatchesLeaveASuccessorsPeriodsAndSegmentsAlone(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, b storetest.Backend) {
@@ -599,7 +671,7 @@ func TestWritersKeepARebuildGoing(t *testing.T) {
 		w.fill(1000, func(int) int { return 1 })
 	}
 	status := w.rebuildStatus("arena")
-	equal(t, "the scan has gone on without its job", status.Records > 5000, true)
+	equal(t, "the scan has gone on without its job", status.Records > 4000, true)
 	equal(t, "the total has grown with the board", status.Total > status.Records, true)
 	w.settle()
 	equal(t, "the last rank", w.export(arena)[999].Rank, 1)

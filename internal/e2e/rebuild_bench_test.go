@@ -23,6 +23,7 @@ func BenchmarkRebuild(b *testing.B) {
 	best, sum := api.BoardConfig{}, api.BoardConfig{Operator: "sum"}
 	for _, r := range []rebuilding{
 		{"idle", best, sum, 0, 0},
+		{"idle with more tables", best, api.BoardConfig{Periods: []string{"all", "weekly"}, Segments: []string{"country"}}, 0, 0},
 		{"best to sum", best, sum, 4, 1000},
 		{"another order", sum, api.BoardConfig{Operator: "sum", Order: "asc"}, 4, 1000},
 		{"single events", best, sum, 64, 1},
@@ -87,7 +88,7 @@ func (r rebuilding) run(b *testing.B) {
 	}
 	b.ReportMetric(t.server.peakMiB()/memoryBefore, "peak-memory/before")
 
-	if r.senders == 0 { // The old tables are freed in the background.
+	if r.senders == 0 && r.to.Segments == nil { // The old tables are freed in the background.
 		for start = time.Now(); disk() > 1.1*diskBefore && time.Since(start) < 3*time.Minute; {
 			time.Sleep(time.Second)
 		}

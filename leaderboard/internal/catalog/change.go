@@ -175,7 +175,7 @@ func (l *lineage) movesDeadlines(config *rules.Config, now time.Time) bool {
 // under returns the record that declares a config, for the storage that another record has.
 func (l *lineage) under(config *rules.Config, own *record.Board) record.Board {
 	return record.Board{
-		Incarnation: own.Incarnation, First: own.First, Kept: own.Kept, IdleZeros: own.IdleZeros,
+		Incarnation: own.Incarnation, Newest: own.Newest, Kept: own.Kept, IdleZeros: own.IdleZeros,
 		Config: &config.Spec, ShardsEver: config.Lanes(), Deleted: l.deleted,
 		Filling: config.Spec.Combine != nil && (own.Filling || l.own.Config == nil || l.own.Config.Combine == nil),
 	}

@@ -19,13 +19,8 @@ type Placed struct {
 	Successor *rules.Board
 }
 
-// Origin returns the origin of the entry's board, as far as that can still be told.
-func (e *Placed) Origin() rules.Origin {
-	if e.Board == nil {
-		return rules.Origin(e.Table.Incarnation)
-	}
-	return e.Board.Origin()
-}
+// Origin returns the origin of the entry's board.
+func (e *Placed) Origin() rules.Origin { return e.Table.Incarnation.Origin() }
 
 // Place decodes rows of one player's entries, and reads their boards side by side.
 func (c *Catalog) Place(snapshot *store.Snapshot, rows []store.Row) (entries []Placed, err error) {

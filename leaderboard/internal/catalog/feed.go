@@ -32,9 +32,13 @@ func (c *Catalog) markFeed(tx *store.Tx, l *lineage, number int64) error {
 }
 
 // CheckIncarnation is given a transaction's value of a board's Incarnation record. It is
-// [store.ErrConflict] if a rebuild has moved on, or a feed has been turned on, since the board was read.
+// [store.ErrConflict] if a rebuild has begun or ended, or a feed has been turned on, since the board was read.
+// If a rebuild's scan has only moved on, the board learns its reach.
 func (c *Catalog) CheckIncarnation(snapshot *store.Snapshot, b *rules.Board, incarnation []byte) error {
 	value, number, _ := record.CutMarks(incarnation)
+	if b.Next != nil && len(value) > 0 {
+		b.Next.Reach = value[len(value)-1]
+	}
 	if !bytes.Equal(value, record.Incarnation(b.Incarnation, b.Name, b.Next).Value) {
 		return fmt.Errorf("board %q is being rebuilt, or has been: %w", b.Name, store.ErrConflict)
 	} else if number <= b.FeedNumber {

@@ -171,7 +171,7 @@ func (l *lineage) board(now time.Time) (*rules.Board, error) {
 	b := &rules.Board{
 		Config: d.config, Name: l.name, Template: l.template, Incarnation: l.own.Incarnation, ShardsEver: d.ShardsEver,
 		Deleted: l.deleted, Closings: d.Closings, HistoryStart: d.HistoryFloor, RetentionStart: d.RetentionFloor,
-		FinalFloor: d.FinalFloor, Dropped: d.Dropped, IdleZeros: l.own.IdleZeros, First: l.own.First,
+		FinalFloor: d.FinalFloor, Dropped: d.Dropped, IdleZeros: l.own.IdleZeros, Newest: l.own.Newest,
 		Kept: l.own.Kept, FormerLeagues: d.FormerLeagues, FeedNumber: d.FeedNumber, Filling: d.Filling, Upcoming: d.next,
 	}
 	if next := l.own.Next; next != nil {

@@ -121,9 +121,8 @@ func (r *Rebuild) empty() (bool, error) {
 		return false, err
 	}
 	for _, b := range boards {
-		all := store.Prefix(record.BoardPrefix(b.Incarnation))
-		receipts, receiptsErr := r.snapshot.Match(record.KindReceipt, nil, all, 1)
-		entries, entriesErr := r.snapshot.Orders(record.KindEntry, all, 1)
+		receipts, receiptsErr := r.snapshot.Match(record.KindReceipt, nil, store.Prefix(record.OriginPrefix(b.Incarnation)), 1)
+		entries, entriesErr := r.snapshot.Orders(record.KindEntry, store.Prefix(record.BoardPrefix(b.Incarnation)), 1)
 		if err := errors.Join(receiptsErr, entriesErr); err != nil || len(receipts)+len(entries) > 0 {
 			return false, err
 		}
@@ -135,51 +134,45 @@ func (r *Rebuild) empty() (bool, error) {
 // A combined board has the sources of both its configs meanwhile.
 func (r *Rebuild) Save(tx *store.Tx, boards []*rules.Board) error {
 	sources := slices.Sorted(slices.Values(slices.Concat(r.lineage.own.config.Sources(), r.Config.Sources())))
-	if err := errors.Join(r.incarnate(tx, boards), r.catalog.link(tx, &r.lineage, slices.Compact(sources))); err != nil {
+	if err := r.catalog.link(tx, &r.lineage, slices.Compact(sources)); err != nil {
 		return err
 	}
+	r.incarnate(tx, boards)
 	for _, b := range boards {
 		tx.Put(record.Incarnation(b.Incarnation, b.Name, b.Next))
 	}
-	return r.store(tx, boards, func(stored *record.Board, b *rules.Board) { stored.Next = b.Next }, func(stored *record.Board) {
+	return r.store(tx, boards, func(stored *record.Board, b *rules.Board) { stored.Next, stored.Newest = b.Next, b.Newest }, func(stored *record.Board) {
 		stored.NextConfig, stored.Rebuild = &r.Config.Spec, &r.Rebuild
 	})
 }
 
-// succeed gives out an incarnation after the last, whose records sort after the board's own. A job
+// succeed gives out a board's next incarnation, whose records sort after its own. A job
 // that goes through a player's boards in order thus comes to the successor after the switch.
-func succeed(tx *store.Tx, b *rules.Board, last rules.Incarnation) rules.Incarnation {
-	next := last + 1
-	for record.BoardPrefix(next) < record.BoardPrefix(b.Incarnation) {
-		next++
+func succeed(tx *store.Tx, b *rules.Board) rules.Incarnation {
+	b.Newest = max(b.Incarnation, b.Newest).Next()
+	for record.BoardPrefix(b.Newest) < record.BoardPrefix(b.Incarnation) {
+		b.Newest = b.Newest.Next()
 	}
-	tx.Put(record.Incarnation(next, b.Name, nil))
-	return next
+	tx.Put(record.Incarnation(b.Newest, b.Name, nil))
+	return b.Newest
 }
 
 // incarnate gives successors to the boards that have none.
-func (r *Rebuild) incarnate(tx *store.Tx, boards []*rules.Board) error {
-	boards = slices.DeleteFunc(slices.Clone(boards), func(b *rules.Board) bool { return b.Next != nil })
-	if len(boards) == 0 {
-		return nil
-	}
-	last, err := record.Get(tx.Snapshot, record.IncarnationKey(0), record.DecodeJSON[rules.Incarnation])
-	if err != nil {
-		return err
-	}
+func (r *Rebuild) incarnate(tx *store.Tx, boards []*rules.Board) {
 	for _, b := range boards {
-		last = succeed(tx, b, last)
-		b.Next = &rules.Successor{Config: r.Config, Incarnation: last}
+		if b.Next == nil {
+			b.Next = &rules.Successor{Config: r.Config, Incarnation: succeed(tx, b)}
+		}
 	}
-	return record.PutJSON(tx, store.Record{Key: record.IncarnationKey(0)}, last)
 }
 
 // Switch gives all the rebuild's boards the new config and their successors' tables. Unless Done is set, [Rebuild.End] must follow.
 func (r *Rebuild) Switch(tx *store.Tx, boards []*rules.Board) error {
 	l, now := &r.lineage, r.catalog.Now()
+	r.incarnate(tx, boards)
 	old, err := l.board(now)
 	if err == nil {
-		err = errors.Join(r.incarnate(tx, boards), r.catalog.startSweeps(tx, l.name, r.Config), r.catalog.link(tx, l, r.Config.Sources()))
+		err = errors.Join(r.catalog.startSweeps(tx, l.name, r.Config), r.catalog.link(tx, l, r.Config.Sources()))
 	}
 	if err != nil {
 		return err
@@ -195,7 +188,7 @@ func (r *Rebuild) Switch(tx *store.Tx, boards []*rules.Board) error {
 	}
 	// A league's seats and a feed stay where they are, with the record that leads their jobs to the board.
 	keeps := r.Begun && old.Spec.League != nil || old.Spec.Feed != nil
-	whole, onlyTables := record.Purge{Shards: old.ShardsEver}, record.Purge{Shards: old.ShardsEver, OnlyTables: true}
+	whole, onlyTables := record.Purge{Shards: old.ShardsEver, Rebuilt: true}, record.Purge{Shards: old.ShardsEver, Rebuilt: true, OnlyTables: true}
 	for _, b := range boards {
 		if keeps && b.Lasting() == b.Incarnation {
 			onlyTables.Boards = append(onlyTables.Boards, b.Incarnation)
@@ -207,7 +200,7 @@ func (r *Rebuild) Switch(tx *store.Tx, boards []*rules.Board) error {
 		}
 	}
 	err = r.store(tx, boards, func(stored *record.Board, b *rules.Board) {
-		stored.Incarnation, stored.First, stored.Next = b.Next.Incarnation, b.Origin(), nil
+		stored.Incarnation, stored.Next = b.Next.Incarnation, nil
 		if keeps {
 			stored.Kept = b.Lasting()
 		}
@@ -257,7 +250,7 @@ func (r *Rebuild) Discard(tx *store.Tx, boards []*rules.Board) error {
 		doomed, b.Next = append(doomed, b.Next.Incarnation), nil
 		tx.Put(record.Incarnation(b.Incarnation, b.Name, nil))
 	}
-	return r.catalog.purge(tx, record.Purge{Boards: doomed, Shards: config.MaxShards})
+	return r.catalog.purge(tx, record.Purge{Boards: doomed, Shards: config.MaxShards, Rebuilt: true})
 }
 
 // store changes the record of each board, and then that of the rebuild's name, which may be the same.

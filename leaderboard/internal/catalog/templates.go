@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/hex"
-	"errors"
 	"math"
 	"strings"
 
@@ -35,13 +34,11 @@ func Instantiate(tx *store.Tx, b *rules.Board, tokens ...string) (err error) {
 		}
 	}
 	if b.Upcoming != nil { // It has nothing to scan, so new boards cannot keep their template from switching.
-		next := succeed(tx, b, b.Incarnation)
-		b.Next = &rules.Successor{Config: b.Upcoming, Incarnation: next, Job: b.Template, Reach: math.MaxUint8, Scanned: []byte(rules.NoFinals)}
+		b.Next = &rules.Successor{Config: b.Upcoming, Incarnation: succeed(tx, b), Job: b.Template, Reach: math.MaxUint8, Scanned: []byte(rules.NoFinals)}
 		tx.Put(record.Incarnation(b.Incarnation, b.Name, b.Next))
-		err = record.PutJSON(tx, store.Record{Key: record.IncarnationKey(0)}, next)
 	}
 	b.IdleZeros = true
-	return errors.Join(err, record.PutBoard(tx, b.Name, record.Board{Incarnation: b.Incarnation, IdleZeros: true, Deleted: b.Deleted, Next: b.Next}, tokens...))
+	return record.PutBoard(tx, b.Name, record.Board{Incarnation: b.Incarnation, IdleZeros: true, Deleted: b.Deleted, Next: b.Next, Newest: b.Newest}, tokens...)
 }
 
 // Create is Instantiate in a transaction of its own. If a maker is named, the board

@@ -181,8 +181,5 @@ func (p *plan) write(tx *store.Tx, t *target, values [][]byte) error {
 			record.MarkStale(tx, t.live, u.hash)
 		}
 	}
-	if period, _ := t.board.ByID(t.table.Period); t.board.Building && !period.Endless() && len(t.updates) > 0 {
-		return record.PutPeriod(tx, t.board.Incarnation, period, rules.Progress{}) // The switch gives it its state.
-	}
 	return nil
 }

@@ -12,7 +12,7 @@ import (
 
 // scorersKey is under the combined board, and goes when its period does.
 func (p *plan) scorersKey(t *target) store.Key {
-	name := record.ScorersPrefix(t.board.Incarnation, t.table.Period) + record.BoardPrefix(rules.Incarnation(p.source.Origin()))
+	name := record.ScorersPrefix(t.board.Incarnation, t.table.Period) + record.OriginPrefix(p.source.Incarnation)
 	return store.Key{Kind: record.KindJournal, Name: name}
 }
 

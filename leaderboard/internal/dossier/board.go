@@ -73,10 +73,13 @@ func describeEntry(e *catalog.Placed) api.PlayerRecord {
 }
 
 func (f *file) events(b *rules.Board) page {
-	return f.rows(record.KindReceipt, f.hash.Receipts(b.Incarnation), func(_ *store.Snapshot, rows []store.Row) (records []api.PlayerRecord, err error) {
+	return f.rows(record.KindReceipt, f.hash.Receipts(b.Incarnation), func(snapshot *store.Snapshot, rows []store.Row) (records []api.PlayerRecord, err error) {
+		if current, err := f.tables.Still(snapshot, b); err != nil || current == nil { // If it has been rebuilt, its successor comes next.
+			return nil, err
+		}
 		describe := read.ReceiptDescriber(f.tables.Store, b, &f.player)
 		for _, row := range rows {
-			rc, err := record.DecodeReceipt(row.Value)
+			rc, err := record.DecodeReceipt(row.Value, b.Incarnation)
 			if err != nil {
 				return nil, err
 			} else if !f.player.Erased(&rc) {

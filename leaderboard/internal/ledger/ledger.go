@@ -130,6 +130,7 @@ func (l *Ledger) Key(hash string) store.Key {
 
 // SaveReceipts stores the changed receipts, and returns their number.
 func (l *Ledger) SaveReceipts(tx *store.Tx) (saved int64) {
+	record.MarkStale(tx, l.board, l.Hash)
 	for _, rc := range l.Receipts {
 		if rc.Changed && !rc.borrowed {
 			tx.Put(record.Receipt(l.Key(rc.Hash).Name, rc.Receipt))
@@ -147,6 +148,5 @@ func (l *Ledger) Save(tx *store.Tx, ed *tables.Editor) (receipts, entries int64)
 			entries++
 		}
 	}
-	record.MarkStale(tx, l.board, l.Hash)
 	return l.SaveReceipts(tx), entries
 }

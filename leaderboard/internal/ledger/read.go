@@ -16,7 +16,7 @@ func (l *Ledger) Page(snapshot *store.Snapshot, after string, limit int) (page [
 		return nil, "", err
 	}
 	for _, row := range rows {
-		rc, err := decode(row)
+		rc, err := decode(l.board, row)
 		if err != nil {
 			return nil, "", err
 		}
@@ -30,7 +30,7 @@ func (l *Ledger) Page(snapshot *store.Snapshot, after string, limit int) (page [
 // ReadBoard reads a page of a board's receipts after a name, and on to the end of the last
 // player's. It returns a whole ledger for each of the players. Next is past any receipt that the last one may yet get.
 func ReadBoard(s *store.Store, snapshot *store.Snapshot, b *rules.Board, after string) (ledgers []*Ledger, next string, err error) {
-	rows, err := snapshot.Match(record.KindReceipt, nil, store.Prefix(record.BoardPrefix(b.Incarnation)).After(after), record.ScanPage)
+	rows, err := snapshot.Match(record.KindReceipt, nil, store.Prefix(record.OriginPrefix(b.Incarnation)).After(after), record.ScanPage)
 	next = record.LastName(rows, record.ScanPage)
 	if err == nil && next != "" {
 		last := record.ReceiptOwner(next).Receipts(b.Incarnation)
@@ -56,7 +56,7 @@ func byPlayer(snapshot *store.Snapshot, b *rules.Board, rows []store.Row, mayInd
 		if h := record.ReceiptOwner(row.Name); len(ledgers) == 0 || ledgers[len(ledgers)-1].Hash != h {
 			ledgers, keys = append(ledgers, newLedger(b, h, nil, mayIndex)), append(keys, h.Key())
 		}
-		rc, err := decode(row)
+		rc, err := decode(b, row)
 		if err != nil {
 			return nil, err
 		}
@@ -113,7 +113,7 @@ func loadCounted(snapshot *store.Snapshot, ledgers []*Ledger) error {
 		return err
 	}
 	for i, value := range values {
-		rc, err := decode(store.Row{Name: keys[i].Name, Value: value})
+		rc, err := decode(owners[i].board, store.Row{Name: keys[i].Name, Value: value})
 		if err != nil {
 			return err
 		}
@@ -144,7 +144,7 @@ func (l *Ledger) scan(snapshot *store.Snapshot) error {
 	contested := func(period string) bool { return l.contested[period] }
 	l.Whole = true
 	return record.EachNamed(snapshot, record.KindReceipt, l.Hash.Receipts(l.board.Incarnation), func(row store.Row) error {
-		rc, err := decode(row)
+		rc, err := decode(l.board, row)
 		if slices.ContainsFunc(rc.Periods, contested) || slices.ContainsFunc(rc.Waiting, contested) {
 			l.keep(rc)
 		}
@@ -152,8 +152,8 @@ func (l *Ledger) scan(snapshot *store.Snapshot) error {
 	})
 }
 
-func decode(row store.Row) (*rules.Receipt, error) {
-	rc, err := record.DecodeReceipt(row.Value)
+func decode(b *rules.Board, row store.Row) (*rules.Receipt, error) {
+	rc, err := record.DecodeReceipt(row.Value, b.Incarnation)
 	rc.Hash = record.EventHash(row.Name)
 	return &rc, err
 }

@@ -176,7 +176,7 @@ func (s *step) moveReceipts(t *transfer) (after string, err error) {
 		}
 		after = record.LastName(rows, size)
 		for _, row := range rows {
-			rc, err := record.DecodeReceipt(row.Value)
+			rc, err := record.DecodeReceipt(row.Value, s.Board)
 			if err != nil {
 				return "", err
 			} else if s.guest.Erased(&rc) {

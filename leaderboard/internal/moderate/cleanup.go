@@ -169,7 +169,7 @@ func (a *act) settleEntry(ed *tables.Editor, e *catalog.Placed) error {
 func (a *act) emptyReceipts() (after string, err error) {
 	rows, err := a.Next(a.tx.Snapshot, a.hash)
 	for _, row := range rows {
-		rc, err := record.DecodeReceipt(row.Value)
+		rc, err := record.DecodeReceipt(row.Value, record.AnyGeneration)
 		if err != nil {
 			a.Skipped = true
 		} else if a.player.Erased(&rc) && !rc.Empty() {

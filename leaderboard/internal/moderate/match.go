@@ -133,18 +133,16 @@ func awaitVoids(tx *store.Tx, job *jobs.Job[record.VoidForAll], begun []string) 
 	return record.PutAction(tx, all)
 }
 
-// findSenders returns the ids that an action's event was sent for, among the receipts after
-// a place. A place leaves out the incarnation, so that it outlasts a rebuild.
+// findSenders returns the ids that an action's event was sent for, among the receipts after a name.
 func (m *Moderator) findSenders(snapshot *store.Snapshot, b *rules.Board, action *api.Action, after string) (ids []string, next string, err error) {
-	prefix := record.BoardPrefix(b.Incarnation)
 	for range pagesPerVoid {
-		rows, err := snapshot.Match(record.KindReceipt, nil, store.Prefix(prefix).After(prefix+after), record.ScanPage)
+		rows, err := snapshot.Match(record.KindReceipt, nil, store.Prefix(record.OriginPrefix(b.Incarnation)).After(after), record.ScanPage)
 		if err != nil {
 			return nil, "", err
 		}
 		for _, row := range rows {
-			after = row.Name[len(prefix):]
-			rc, err := record.DecodeReceipt(row.Value)
+			after = row.Name
+			rc, err := record.DecodeReceipt(row.Value, b.Incarnation)
 			if err != nil {
 				return nil, "", err
 			}

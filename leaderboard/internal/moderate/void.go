@@ -48,7 +48,7 @@ func Void(ctx context.Context, m *Moderator, request api.VoidRequest) (api.Actio
 }
 
 func (a *act) findReceipt(b *rules.Board, key store.Key) (rules.Receipt, error) {
-	rc, err := record.Get(a.tx.Snapshot, key, record.DecodeReceipt)
+	rc, err := record.Get(a.tx.Snapshot, key, func(value []byte) (rules.Receipt, error) { return record.DecodeReceipt(value, b.Incarnation) })
 	absent, action := rc.Outcome == "", &a.action
 	switch {
 	case err != nil:

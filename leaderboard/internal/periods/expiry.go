@@ -76,14 +76,14 @@ func expireReceipts(tx *store.Tx, b *rules.Board, state *record.Expiry) (done bo
 	if b.Next != nil {
 		return true, nil // A rebuild needs the receipts, and starts another round when it switches.
 	}
-	rows, err := tx.Match(record.KindReceipt, nil, store.Prefix(record.BoardPrefix(b.Incarnation)).After(string(state.Sweep.After)), record.PerStep)
+	rows, err := tx.Match(record.KindReceipt, nil, store.Prefix(record.OriginPrefix(b.Incarnation)).After(string(state.Sweep.After)), record.PerStep)
 	if err != nil {
 		return false, err
 	}
 	after := record.LastName(rows, record.PerStep)
 	var expired []store.Row
 	for entries, i := 0, 0; i < len(rows); i++ {
-		rc, err := record.DecodeReceipt(rows[i].Value)
+		rc, err := record.DecodeReceipt(rows[i].Value, b.Incarnation)
 		if err != nil {
 			return false, err
 		}

@@ -30,7 +30,16 @@ func purgeStep(tx *store.Tx, job *jobs.Job[record.Purge]) error {
 	if state.OnlyTables {
 		kinds = kinds[:slices.Index(kinds, record.KindSeat)]
 	}
-	done, err := sweep(tx, &state.Sweep, kinds, func(store.Kind) string { return record.BoardPrefix(board) }, state.Shards, func(record.PlayerHash) {})
+	if state.Rebuilt {
+		kinds = kinds[slices.Index(kinds, record.KindReceipt)+1:]
+	}
+	prefix := func(kind store.Kind) string {
+		if kind == record.KindReceipt {
+			return record.OriginPrefix(board)
+		}
+		return record.BoardPrefix(board)
+	}
+	done, err := sweep(tx, &state.Sweep, kinds, prefix, state.Shards, func(record.PlayerHash) {})
 	if err != nil || !done {
 		return err
 	}

@@ -78,7 +78,7 @@ func (r Reader) History(ctx context.Context, player, board, cursor string, limit
 		if err != nil {
 			return page, err
 		}
-		newest, err := newestReceipts(snapshot, names, &place, limit+1, func(rc *rules.Receipt) bool {
+		newest, err := newestReceipts(snapshot, b, names, &place, limit+1, func(rc *rules.Receipt) bool {
 			return !p.Erased(rc) && !b.Forgot(rc) && (place.last.Empty() || rc.CompareRecency(&place.last) < 0)
 		})
 		if place.after != "" {
@@ -102,9 +102,9 @@ func (r Reader) History(ctx context.Context, player, board, cursor string, limit
 
 // newestReceipts goes on with a search for the newest wanted receipts, and moves
 // the place on. It keeps no more than limit of them between reads.
-func newestReceipts(snapshot *store.Snapshot, names store.Range, place *historyPlace, limit int, wanted func(*rules.Receipt) bool) (newest []namedReceipt, err error) {
+func newestReceipts(snapshot *store.Snapshot, b *rules.Board, names store.Range, place *historyPlace, limit int, wanted func(*rules.Receipt) bool) (newest []namedReceipt, err error) {
 	take := func(name string, value []byte) error {
-		rc, err := record.DecodeReceipt(value)
+		rc, err := record.DecodeReceipt(value, b.Incarnation)
 		if !rc.Empty() && wanted(&rc) {
 			newest = append(newest, namedReceipt{rc, name})
 		}
@@ -140,7 +140,7 @@ func ReceiptDescriber(s *store.Store, b *rules.Board, p *rules.Player) func(*rul
 	return func(rc *rules.Receipt) api.HistoryEvent {
 		id, sender := rules.SentID(rc.ID)
 		return api.HistoryEvent{
-			Source: rc.Source, ID: id, Time: time.Unix(0, rc.Time).UTC(), Outcome: p.Outcome(b.Origin(), rc),
+			Source: rc.Source, ID: id, Time: time.Unix(0, rc.Time).UTC(), Outcome: p.Outcome(b, rc),
 			Score: b.FormatScore(rc.Score), Tiebreak: b.FormatTiebreak(rc.Keys),
 			Attributes: rc.Attributes, Metadata: rc.Metadata, Tiebreaks: b.FormatKeys(rc.Keys), Extra: rc.Extra, Weight: rc.SentWeight(),
 			SentFor: guests[sender],

@@ -36,8 +36,8 @@ type change struct {
 	// final has the old periods that have been read, and shared the new ones that have been met.
 	final, shared map[string]bool
 
-	// marked has the players of a draft who are to be worked out again.
-	marked map[record.PlayerHash]bool
+	// overtaken has the players who may have changed since their draft.
+	overtaken map[record.PlayerHash]bool
 
 	editor *tables.Editor
 	// registry has the segments that the transaction stores.

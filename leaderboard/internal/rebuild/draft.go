@@ -14,9 +14,8 @@ import (
 type draft struct {
 	*change
 	// from is where the scan stood.
-	from    record.Rebuilding
-	players []*player
-	next    string
+	from record.Rebuilding
+	page
 }
 
 // draft returns the next page of a rebuild's receipts, or nil if the step must read for itself.
@@ -39,39 +38,50 @@ func (r *Rebuilder) draft(ctx context.Context, name string) *draft {
 			return nil, err
 		}
 		d := &draft{change: r.newChange(b), from: job.State}
-		d.players, d.next, err = d.scan(snapshot, &job.State)
+		d.page, err = d.readPage(snapshot, &job.State)
 		if err != nil || len(d.players) == 0 || d.players[len(d.players)-1].Hash[0] > b.Next.Reach { // Batches leave no trace past the reach.
 			return nil, err
-		}
-		for _, p := range d.players {
-			p.drafted = d.workOut(p, &built{})
 		}
 		return d, nil
 	})
 	return d
 }
 
-// page returns the scan's next players, from the draft if it has them.
-func (s *step) page(c *change) (players []*player, next string, _ error) {
+// takePage returns the scan's next page, from the draft if that has it.
+func (s *step) takePage(c *change) (page, error) {
 	d := s.drafted
 	if d == nil || !reflect.DeepEqual(d.from, s.job.State) {
-		return c.scan(s.tx.Snapshot, &s.job.State)
+		return c.readPage(s.tx.Snapshot, &s.job.State)
 	}
-	c.misfits, c.final, c.marked = d.misfits, d.final, map[record.PlayerHash]bool{}
-	first, last := record.StaleMark(c.next.Incarnation, d.players[0].Hash), record.StaleMark(c.next.Incarnation, d.players[len(d.players)-1].Hash)
-	return d.players, d.next, record.EachNamed(s.tx.Snapshot, record.KindJournal, store.Range{Start: first.Name, End: last.Name + "\x00"}, func(row store.Row) error {
-		c.marked[record.OrderOwner(row.Name)] = true
-		return nil
-	})
+	c.misfits, c.final = d.misfits, d.final
+	var err error
+	c.overtaken, err = d.findOvertaken(s.tx.Snapshot)
+	return d.page, err
 }
 
-// overtaken says whether a player may have changed since their draft. A batch leaves a receipt in the successor, and all else a mark.
-func (c *change) overtaken(p *player, b *built) bool {
-	known := 0
-	for i := 0; i < len(p.drafted.receipts) && known < len(b.receipts); i++ {
-		if b.receipts[p.drafted.receipts[i].Name] != nil {
-			known++
+// findOvertaken returns the players who may have changed since the draft. A new event leaves a receipt, and all else a mark.
+func (d *draft) findOvertaken(snapshot *store.Snapshot) (map[record.PlayerHash]bool, error) {
+	overtaken, i := map[record.PlayerHash]bool{}, d.next.Incarnation
+	first, last := d.players[0].Hash, d.players[len(d.players)-1].Hash
+	at, seen := 0, 0
+	err := record.EachNamed(snapshot, record.KindReceipt, store.Range{Start: first.Receipts(i).Start, End: last.Receipts(i).End}, func(row store.Row) error {
+		owner := record.ReceiptOwner(row.Name)
+		for d.players[at].Hash < owner {
+			at, seen = at+1, 0
 		}
+		if p := d.players[at]; p.Hash == owner {
+			if seen++; seen > len(p.Receipts) {
+				overtaken[owner] = true
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
 	}
-	return known < len(b.receipts) || c.marked[p.Hash]
+	marks := store.Range{Start: record.StaleMark(i, first).Name, End: record.StaleMark(i, last).Name + "\x00"}
+	return overtaken, record.EachNamed(snapshot, record.KindJournal, marks, func(row store.Row) error {
+		overtaken[record.OrderOwner(row.Name)] = true
+		return nil
+	})
 }

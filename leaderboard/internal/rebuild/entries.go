@@ -39,6 +39,15 @@ func (es *entries) in(t rules.Table) *rules.Entry {
 	return (*es)[at].entry
 }
 
+// put adds or replaces a table's entry.
+func (es *entries) put(t rules.Table, e *rules.Entry) {
+	if at, found := es.find(t); found {
+		(*es)[at].entry = e
+	} else {
+		*es = slices.Insert(*es, at, placed{t, e})
+	}
+}
+
 func (es entries) all() iter.Seq2[rules.Table, *rules.Entry] {
 	return func(yield func(rules.Table, *rules.Entry) bool) {
 		for _, p := range es {

@@ -12,7 +12,6 @@ import (
 
 // addition is what a batch adds to one player of the successor.
 type addition struct {
-	hash     record.PlayerHash
 	player   *rules.BatchPlayer
 	receipts []*rules.Receipt
 	// changed are the main entries that the batch has changed on the old board, if it must tell of its differences.
@@ -20,10 +19,9 @@ type addition struct {
 	// stale is set if only all the player's receipts can tell the outcome.
 	stale bool
 	outcome
-	built built
 }
 
-// Follow folds a batch's new events into the successor too, in the batch's transaction. It leaves out
+// Follow folds a batch's new events into the successor too, and restates their receipts for the batch to store. It leaves out
 // the players whom the scan has yet to reach, and marks those for whom folding is not enough.
 func (r *Rebuilder) Follow(tx *store.Tx, bt *rules.Batch, lane int, hashes []record.PlayerHash) (committed func(context.Context), err error) {
 	b, c := bt.Board, r.newChange(bt.Board)
@@ -34,7 +32,7 @@ func (r *Rebuilder) Follow(tx *store.Tx, bt *rules.Batch, lane int, hashes []rec
 	var marked []record.PlayerHash
 	w := c.newWriter(tx, lane)
 	for _, a := range all {
-		if a.stale || !w.player(a.hash, &a.outcome, &a.built) {
+		if a.stale || !w.player(&a.outcome) {
 			marked = append(marked, a.hash)
 			record.MarkStale(tx, b, a.hash)
 		}
@@ -55,7 +53,7 @@ func (c *change) additions(bt *rules.Batch, hashes []record.PlayerHash) (all []*
 		}
 		a := byPlayer[rc.Player]
 		if a == nil {
-			a = &addition{hash: hashes[rc.Player], player: &bt.Players[rc.Player]}
+			a = &addition{player: &bt.Players[rc.Player], outcome: outcome{hash: hashes[rc.Player], hasReceipts: true}}
 			byPlayer[rc.Player], all = a, append(all, a)
 		}
 		a.receipts, a.stale = append(a.receipts, &rc.Receipt), a.stale || !rc.New || len(a.player.Contested) > 0
@@ -71,24 +69,27 @@ func (c *change) additions(bt *rules.Batch, hashes []record.PlayerHash) (all []*
 
 func (c *change) foldAdditions(snapshot *store.Snapshot, all []*addition) error {
 	b := c.next
-	err := c.load(snapshot, all, func(a *addition) (wanted []rules.Table) {
+	all = slices.DeleteFunc(slices.Clone(all), func(a *addition) bool { return a.stale })
+	wanted := c.newLookup(len(all))
+	for _, a := range all {
 		for _, rc := range a.receipts {
 			for _, p := range c.finder.Holding(time.Unix(0, rc.Time)) {
 				if c.takes(p, rc) {
-					wanted = append(wanted, rc.TablesIn(b.Config, p.ID)...)
+					wanted.add(&a.outcome, rc.TablesIn(b.Config, p.ID)...)
 				}
 			}
 		}
 		for t := range a.changed.all() {
-			wanted = append(wanted, t)
+			wanted.add(&a.outcome, t)
 		}
-		return wanted
-	})
-	if err != nil {
+	}
+	if err := wanted.load(snapshot); err != nil {
 		return err
 	}
+	mirrors := c.newLookup(0)
 	for _, a := range all {
-		for t, stored := range a.built.entries.all() {
+		for t, stored := range a.built.all() {
+			mirrors.add(&a.outcome, mirrorsOf(t, stored)...)
 			*a.entries.in(t) = a.player.Settle(b.Origin(), *stored)
 		}
 		for _, old := range a.receipts {
@@ -96,42 +97,15 @@ func (c *change) foldAdditions(snapshot *store.Snapshot, all []*addition) error 
 			c.fold(&a.outcome, &rc, old, a.player.Counts(b.Origin(), old))
 			contests := func(period string) bool { return b.Contests(a.entries.in(rules.Table{Period: period}), &rc) }
 			a.stale = a.stale || misfit != "" || slices.ContainsFunc(rc.Waiting, contests)
-			a.keep(b, a.hash, &rc)
+			record.Restate(old, &rc, b.Incarnation)
 		}
 		a.list(&a.player.Player)
 		if c.tells() {
-			c.noteBefore(&a.outcome, a.changed, a.built.entries)
-		}
-	}
-	return c.load(snapshot, all, func(a *addition) (mirrors []rules.Table) {
-		for t, stored := range a.built.entries.all() {
-			mirrors = append(mirrors, mirrorsOf(t, stored)...)
+			c.noteBefore(&a.outcome, a.changed, a.built)
 		}
 		for t, e := range a.entries.all() {
-			mirrors = append(mirrors, mirrorsOf(t, e)...)
-		}
-		return mirrors
-	})
-}
-
-// load reads some of each player's entries in the successor, in one lookup.
-func (c *change) load(snapshot *store.Snapshot, all []*addition, wanted func(*addition) []rules.Table) error {
-	var keys []store.Key
-	var owners []*addition
-	var places []rules.Table
-	for _, a := range all {
-		if a.stale {
-			continue
-		}
-		for _, t := range wanted(a) {
-			keys, owners, places = append(keys, a.hash.EntryKey(record.NewTable(c.next.Incarnation, t))), append(owners, a), append(places, t)
+			mirrors.add(&a.outcome, mirrorsOf(t, e)...)
 		}
 	}
-	values, err := snapshot.GetMany(keys)
-	for i := 0; i < len(values) && err == nil; i++ {
-		if values[i] != nil {
-			*owners[i].built.entries.in(places[i]), err = record.DecodeEntry(values[i])
-		}
-	}
-	return err
+	return mirrors.load(snapshot)
 }

@@ -21,7 +21,7 @@ const (
 	marksPerStep = 100
 	// marksAtSwitch is the most that the switch takes in. Each lane may have marked a batch just before.
 	marksAtSwitch = 2000
-	// reachStride is how far the scan's reach moves at a time. Each move makes the batches in flight start again.
+	// reachStride is how far the scan's reach moves at a time. On a shared store, each move makes the batches in flight start again.
 	reachStride = 8
 )
 
@@ -102,7 +102,9 @@ func (s *step) run() (err error) {
 	case b.Next.Scanned == nil:
 		finished, err = s.scan(s.begin(b))
 		if finished && err == nil { // Its marks get steps of their own, and do not pile up for the switch.
-			finished, _, err = s.catchUp(s.changes[0], 0)
+			var marks []store.Row
+			marks, err = s.marks(s.changes[0], 1)
+			finished = len(marks) == 0
 		}
 	default:
 		finished, _, err = s.catchUp(s.begin(b), marksPerStep)
@@ -137,15 +139,12 @@ func (s *step) scan(c *change) (over bool, err error) {
 			return false, err
 		}
 	}
-	players, next, err := s.page(c)
+	p, err := s.takePage(c)
 	if err != nil {
 		return false, err
 	}
-	all, err := c.readBuilt(snapshot, players, !state.Entries && !c.needsEntries())
-	if err != nil {
-		return false, err
-	}
-	done, err := c.write(s.tx, 0, players, all)
+	players, next := p.players, p.after
+	done, err := c.write(s.tx, 0, p.outcomes)
 	for i := 0; i < done && !state.Entries; i++ {
 		state.Records += int64(len(players[i].Receipts))
 		state.After = []byte(players[i].Hash.Receipts(c.old.Incarnation).End)
@@ -172,9 +171,14 @@ func (s *step) scan(c *change) (over bool, err error) {
 	return over, errors.Join(c.checkSegments(snapshot), s.rebuild.Save(s.tx, []*rules.Board{&saved}))
 }
 
+// marks returns the first marks of a successor.
+func (s *step) marks(c *change, limit int) ([]store.Row, error) {
+	return s.tx.Match(record.KindJournal, nil, store.Prefix(record.StalePrefix(c.next.Incarnation)), limit)
+}
+
 // catchUp works out up to most of a board's marked players. It says whether none is left, and how many it met.
 func (s *step) catchUp(c *change, most int) (all bool, met int, err error) {
-	rows, err := s.tx.Match(record.KindJournal, nil, store.Prefix(record.StalePrefix(c.next.Incarnation)), most+1)
+	rows, err := s.marks(c, most+1)
 	if err != nil || len(rows) == 0 || most == 0 {
 		return len(rows) == 0, 0, err
 	}

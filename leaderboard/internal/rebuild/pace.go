@@ -13,13 +13,18 @@ import (
 	"github.com/scorerank/scorerank/store"
 )
 
-// mostLead is how many more events the writers of a process may take than it has scanned, before they scan too.
-const mostLead = 4 * record.ScanPage
+const (
+	// eventsPerPage is how many events busy writers take for each page of the scan. With fewer they
+	// would lose over half their rate, and with more the board would grow much before the scan ends.
+	eventsPerPage = record.ScanPage * 4 / 3
+	// mostLead is how many events they may get ahead of that, before they scan too.
+	mostLead = 4 * record.ScanPage
+)
 
-// pace keeps a process's scan in step with its writers: a page of receipts for each page of events.
+// pace keeps a process's scan in step with its writers.
 // Light writers get more time than that, and with none the scan goes flat out.
 type pace struct {
-	// lead counts the events that writers have taken, less those that the scans have.
+	// lead counts the events that writers have taken, less those that the scans have made up for.
 	lead atomic.Int64
 	// stepping is held for a step. Of two at once, one would waste its draft.
 	stepping sync.Mutex
@@ -27,7 +32,7 @@ type pace struct {
 
 // scanPage takes a page off the lead, and returns what is left.
 func (p *pace) scanPage() int64 {
-	left := min(max(0, p.lead.Load()-record.ScanPage), mostLead)
+	left := min(max(0, p.lead.Load()-eventsPerPage), mostLead)
 	p.lead.Store(left)
 	return left
 }
@@ -49,7 +54,7 @@ func (r *Rebuilder) stepAndYield(ctx context.Context, name string) error {
 	took, err := r.stepAlone(ctx, name)
 	for i := 0; i < pauses && !r.Tables.Store.Far() && ctx.Err() == nil; i++ {
 		lead := r.lead.Load()
-		if lead == seen || lead >= record.ScanPage && r.Tables.Store.Local() {
+		if lead == seen || lead >= eventsPerPage && r.Tables.Store.Local() {
 			break
 		}
 		seen = lead
@@ -58,7 +63,7 @@ func (r *Rebuilder) stepAndYield(ctx context.Context, name string) error {
 	return err
 }
 
-// keepPace has a writer do as much of the rebuild as it has added, so that the rebuild ends however
+// keepPace has a writer do its share of the rebuild, so that the rebuild ends however
 // busy the board is. It reports nothing, as the write has succeeded: the job does what fails here.
 func (r *Rebuilder) keepPace(ctx context.Context, b *rules.Board, lane, events int, marked []record.PlayerHash) {
 	switch lead := r.lead.Add(int64(events)); {

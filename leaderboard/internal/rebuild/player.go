@@ -19,35 +19,32 @@ type player struct {
 	*ledger.Ledger
 	// entries are read only where receipts may not tell all: on a board with final periods or a limited history, or that must tell of its differences.
 	entries entries
-	// drafted is set if the player has been worked out before the transaction.
-	drafted *outcome
 }
 
 // outcome is what a player should have in the successor.
 type outcome struct {
-	receipts []store.Record
-	entries  entries
+	hash    record.PlayerHash
+	entries entries
+	// built is what the successor has so far.
+	built entries
+	// receipts are those that must be stored again. hasReceipts is set if the player has any.
+	receipts    []store.Record
+	hasReceipts bool
 	// segments are those of the receipts.
 	segments []rules.Segment
 }
 
-// keep adds a receipt, as the successor stores it.
-func (o *outcome) keep(b *rules.Board, h record.PlayerHash, rc *rules.Receipt) {
-	o.receipts = append(o.receipts, record.Receipt(h.ReceiptName(b.Incarnation, rc.Hash), rc))
-	for _, name := range b.Spec.Segments {
-		if value := rc.Attributes[name]; value != "" {
-			o.segments = append(o.segments, rules.Segment{Name: name, Value: value})
-		}
-	}
-}
-
 // list ranks the folded entries, and copies them to the segments that follow the player.
 func (o *outcome) list(p *rules.Player) {
-	for t, e := range slices.Clone(o.entries).all() {
+	var mirrors entries
+	for t, e := range o.entries.all() {
 		e.Era, e.Listed = p.Era, e.Rankable() && !p.Banned
 		for _, mirror := range mirrorsOf(t, e) {
-			*o.entries.in(mirror) = rules.Mirror(mirror, e)
+			mirrors.put(mirror, new(rules.Mirror(mirror, e)))
 		}
+	}
+	for t, e := range mirrors.all() {
+		o.entries.put(t, e)
 	}
 }
 
@@ -59,25 +56,26 @@ func mirrorsOf(t rules.Table, e *rules.Entry) []rules.Table {
 }
 
 // workOut folds a player's events under the new config. It reads nothing, and counts what does not fit.
-func (c *change) workOut(p *player, sofar *built) *outcome {
-	b, o := c.next, &outcome{receipts: make([]store.Record, 0, len(p.Receipts))}
+func (c *change) workOut(p *player, o *outcome) {
+	b := c.next
+	o.hasReceipts = len(p.Receipts) > 0
 	c.carryBaselines(p, o)
 	slices.SortFunc(p.Receipts, func(x, y *ledger.Receipt) int { return x.CompareRecency(&y.Standing) })
 	for _, old := range p.Receipts {
-		rc := rules.ErasedReceipt()
-		if !p.Player.Erased(old.Receipt) {
-			var misfit string
-			rc, misfit = b.Restate(c.old.Config, *old.Receipt)
-			if misfit != "" && p.Counts(old) {
-				c.misfits[misfit]++
-			}
-			c.fold(o, &rc, old.Receipt, p.Counts(old))
+		if p.Player.Erased(old.Receipt) {
+			continue
 		}
-		rc.Hash = old.Hash
-		o.keep(b, p.Hash, &rc)
+		rc, misfit := b.Restate(c.old.Config, *old.Receipt)
+		if misfit != "" && p.Counts(old) {
+			c.misfits[misfit]++
+		}
+		c.fold(o, &rc, old.Receipt, p.Counts(old))
+		if record.Restate(old.Receipt, &rc, b.Incarnation) {
+			o.receipts = append(o.receipts, record.Receipt(p.Key(old.Hash).Name, old.Receipt))
+		}
 	}
 	if c.combined() {
-		for t, e := range sofar.entries.all() {
+		for t, e := range o.built.all() {
 			*o.entries.in(t) = p.Player.Settle(b.Origin(), *e)
 		}
 	}
@@ -90,7 +88,6 @@ func (c *change) workOut(p *player, sofar *built) *outcome {
 	if c.tells() {
 		c.noteBefore(o, p.entries, nil)
 	}
-	return o
 }
 
 // takes says whether an event has a place in a period of the successor. In one that both boards
@@ -105,6 +102,11 @@ func (c *change) takes(p schedule.Period, old *rules.Receipt) bool {
 // fold puts an event into its periods. Attempts need the earliest event first.
 func (c *change) fold(o *outcome, rc, old *rules.Receipt, counts bool) {
 	b := c.next
+	for _, name := range b.Spec.Segments {
+		if value := rc.Attributes[name]; value != "" {
+			o.segments = append(o.segments, rules.Segment{Name: name, Value: value})
+		}
+	}
 	rc.Periods, rc.Waiting = nil, nil
 	if counts {
 		rc.Outcome = events.Late
@@ -134,7 +136,12 @@ func (c *change) fold(o *outcome, rc, old *rules.Receipt, counts bool) {
 			}
 		}
 	}
+	if counted(rc.Outcome) && counted(old.Outcome) {
+		rc.Outcome = old.Outcome // It tells of the event's arrival, and is not worth writing the receipt for.
+	}
 }
+
+func counted(o events.Outcome) bool { return o == events.Applied || o == events.NotBetter }
 
 // carryBaselines starts entries from the events that history has deleted. Only their total in
 // each table is left, so it counts a misfit wherever the new config would need more.

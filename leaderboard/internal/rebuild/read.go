@@ -32,6 +32,21 @@ func (c *change) scan(snapshot *store.Snapshot, at *record.Rebuilding) (players 
 	return players, next, err
 }
 
+// page is what one step of the scan works on.
+type page struct {
+	players  []*player
+	outcomes []*outcome
+	// after is where the scan goes on.
+	after string
+}
+
+func (c *change) readPage(snapshot *store.Snapshot, at *record.Rebuilding) (p page, err error) {
+	if p.players, p.after, err = c.scan(snapshot, at); err == nil {
+		p.outcomes, err = c.workOutAll(snapshot, p.players, !c.needsEntries())
+	}
+	return p, err
+}
+
 // advance moves a scan on, and says whether it is over.
 func (c *change) advance(at *record.Rebuilding, next string) (over bool) {
 	at.After = []byte(next)
@@ -144,9 +159,7 @@ func (c *change) readFinal(snapshot *store.Snapshot, periods ...string) error {
 func readEntries(snapshot *store.Snapshot, h record.PlayerHash, i rules.Incarnation) (all entries, err error) {
 	err = record.EachNamed(snapshot, record.KindEntry, store.Prefix(string(h)+record.BoardPrefix(i)), func(row store.Row) error {
 		t, e, err := decodeEntry(row)
-		if err == nil {
-			*all.in(t) = *e
-		}
+		all.put(t, e)
 		return err
 	})
 	return all, err

@@ -3,7 +3,7 @@
 // A job fills a successor beside the live incarnation, a player at a time, from their
 // receipts. Batches fold new events into both. Whatever else changes a player marks them, and they are worked out again.
 // One transaction takes in the last marks, and switches config and incarnation together.
-// The successor has receipts of its own, so afterwards it is a board like any other.
+// The two share their receipts: one that reads otherwise under the new config gets a restatement.
 package rebuild
 
 import (

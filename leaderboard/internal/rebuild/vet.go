@@ -45,7 +45,7 @@ func (r *Rebuilder) vet(ctx context.Context, name string, planned *catalog.Rebui
 				players, next, err := c.scan(snapshot, &at)
 				for _, p := range players {
 					if !at.Entries || len(p.Receipts) == 0 { // The others have been counted.
-						c.workOut(p, &built{})
+						c.workOut(p, new(outcome))
 						seen += int64(len(p.Receipts))
 					}
 				}

@@ -1,7 +1,7 @@
 package rebuild
 
 import (
-	"bytes"
+	"cmp"
 
 	"github.com/scorerank/scorerank/leaderboard/internal/record"
 	"github.com/scorerank/scorerank/leaderboard/internal/rules"
@@ -15,11 +15,8 @@ const (
 	perTable  = 1000
 )
 
-// built is what the successor has of a player so far.
-type built struct {
-	receipts map[string][]byte
-	entries  entries
-}
+// spareWrites is about how many records a step writes beside its players'.
+const spareWrites = 16
 
 // redo works out some marked players again, and says whether it came to the end of them.
 func (c *change) redo(tx *store.Tx, lane int, hashes []record.PlayerHash) (all bool, err error) {
@@ -27,68 +24,30 @@ func (c *change) redo(tx *store.Tx, lane int, hashes []record.PlayerHash) (all b
 	if err != nil {
 		return false, err
 	}
-	built, err := c.readBuilt(tx.Snapshot, players, false)
+	outcomes, err := c.workOutAll(tx.Snapshot, players, false)
 	if err != nil {
 		return false, err
 	}
-	done, err := c.write(tx, lane, players, built)
+	done, err := c.write(tx, lane, outcomes)
 	for _, h := range hashes[:done] {
 		tx.Delete(record.StaleMark(c.next.Incarnation, h).Key)
 	}
 	return done == len(hashes), err
 }
 
-// readBuilt reads what the successor has of some players. If they are a run of the scan, and all their
-// entries follow from receipts, one query finds the few that it has anything of.
-func (c *change) readBuilt(snapshot *store.Snapshot, players []*player, run bool) ([]built, error) {
-	i, all := c.next.Incarnation, make([]built, len(players))
-	read := func(snapshot *store.Snapshot, from, to int) error {
-		names, at := store.Range{Start: players[from].Hash.Receipts(i).Start, End: players[to].Hash.Receipts(i).End}, from
-		return record.EachNamed(snapshot, record.KindReceipt, names, func(row store.Row) error {
-			owner := record.ReceiptOwner(row.Name)
-			for players[at].Hash < owner {
-				at++
-			}
-			if players[at].Hash == owner {
-				if all[at].receipts == nil {
-					all[at].receipts = map[string][]byte{}
-				}
-				all[at].receipts[row.Name] = row.Value
-			}
-			return nil
-		})
-	}
-	if run && len(players) > 0 {
-		if err := read(snapshot, 0, len(players)-1); err != nil {
-			return nil, err
-		}
-	}
-	return all, snapshot.Each(len(players), func(at int, snapshot *store.Snapshot) (err error) {
-		if !run {
-			err = read(snapshot, at, at)
-		}
-		if err == nil && (!run || all[at].receipts != nil) {
-			all[at].entries, err = readEntries(snapshot, players[at].Hash, i)
-		}
-		return err
-	})
-}
-
-// write brings the successor in line with some players, and returns how many it has finished.
+// write brings the successor in line with some outcomes, and returns how many it has finished.
 // It writes only what differs, so a player who is too large for one transaction takes several.
-func (c *change) write(tx *store.Tx, lane int, players []*player, all []built) (done int, err error) {
-	tx.Grow(record.ScanPage + len(players))
+func (c *change) write(tx *store.Tx, lane int, all []*outcome) (done int, err error) {
+	writes := spareWrites
+	for _, o := range all {
+		writes += len(o.receipts) + len(o.entries)
+	}
+	tx.Grow(min(writes, budget/perRecord))
 	w := c.newWriter(tx, lane)
-	for ; done < len(players); done++ {
-		p, sofar := players[done], &all[done]
-		o := p.drafted
-		if o == nil {
-			o = c.workOut(p, sofar)
-		} else if c.overtaken(p, sofar) {
-			record.MarkStale(tx, c.old, p.Hash)
-			continue
-		}
-		if !w.player(p.Hash, o, sofar) {
+	for ; done < len(all); done++ {
+		if o := all[done]; c.overtaken[o.hash] {
+			record.MarkStale(tx, c.old, o.hash)
+		} else if !w.player(o) {
 			break
 		}
 	}
@@ -101,6 +60,8 @@ type writer struct {
 	tx       *store.Tx
 	opened   map[rules.Table]bool
 	segments map[rules.Segment]bool
+	// none stands for an entry that is not stored.
+	none rules.Entry
 }
 
 func (c *change) newWriter(tx *store.Tx, lane int) *writer {
@@ -108,7 +69,7 @@ func (c *change) newWriter(tx *store.Tx, lane int) *writer {
 	return &writer{change: c, tx: tx, opened: map[rules.Table]bool{}, segments: map[rules.Segment]bool{}}
 }
 
-// finish stores only the segments and periods that may be new, as all lanes would meet at their records.
+// finish stores only the segments that may be new, as all lanes would meet at their records.
 func (w *writer) finish() error {
 	for segment := range w.segments {
 		if !w.tables.Segments.Remembers(w.next.Incarnation, segment) {
@@ -116,46 +77,28 @@ func (w *writer) finish() error {
 		}
 	}
 	w.tables.Segments.Put(w.tx, w.next.Incarnation, &w.registry)
-	err := w.editor.Finish()
-	for t := range w.opened {
-		if p, known := w.next.ByID(t.Period); err == nil && known && !p.Endless() && w.entered[t.Period] && w.editor.Edit(t).First {
-			err = record.PutPeriod(w.tx, w.next.Incarnation, p, rules.Progress{}) // The switch gives it its state.
-		}
-	}
-	return err
+	return w.editor.Finish()
 }
 
-// player says whether it has written all of an outcome. Receipts go first, so a player with none has no entries.
-func (w *writer) player(h record.PlayerHash, o *outcome, b *built) bool {
-	if len(o.receipts) > 0 && len(b.entries) == 0 && !hasEvents(o.entries) {
-		w.tx.Put(record.EmptyEntry(record.MarkerTable(w.next.Incarnation), h))
+// player says whether it has written all of an outcome.
+func (w *writer) player(o *outcome) bool {
+	if o.hasReceipts && len(o.built) == 0 && !hasEvents(o.entries) {
+		w.tx.Put(record.EmptyEntry(record.MarkerTable(w.next.Incarnation), o.hash))
 	}
 	for _, segment := range o.segments {
 		w.segments[segment] = true
 	}
 	for _, stored := range o.receipts {
-		if !bytes.Equal(stored.Value, b.receipts[stored.Name]) {
-			if !w.spend(len(stored.Value)) {
-				return false
-			}
-			w.tx.Put(stored)
-		}
-		delete(b.receipts, stored.Name)
-	}
-	for name := range b.receipts { // A merge has moved these.
-		if !w.spend(0) {
+		if !w.spend(len(stored.Value)) {
 			return false
 		}
-		w.tx.Delete(store.Key{Kind: record.KindReceipt, Name: name})
+		w.tx.Put(stored)
 	}
-	for t := range b.entries.all() {
+	for t := range o.built.all() {
 		o.entries.in(t)
 	}
 	for t, e := range o.entries.all() {
-		stored := b.entries.get(t)
-		if stored == nil {
-			stored = new(rules.Entry)
-		}
+		stored := cmp.Or(o.built.get(t), &w.none)
 		if e.Same(stored) && e.SameToFeed(stored) {
 			continue
 		}
@@ -166,7 +109,7 @@ func (w *writer) player(h record.PlayerHash, o *outcome, b *built) bool {
 		if !w.spend(size) {
 			return false
 		}
-		w.editor.Copy(w.editor.Edit(t), h, stored, e)
+		w.editor.Copy(w.editor.Edit(t), o.hash, stored, e)
 		w.movedFinal = w.movedFinal || w.final[t.Period] && (e.Listed != stored.Listed || !e.Equal(&stored.Standing))
 		if e.Listed {
 			w.entered[t.Period] = true

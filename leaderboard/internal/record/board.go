@@ -29,7 +29,7 @@ type Board struct {
 	Filling       bool                 `json:"filling,omitempty"`
 	Kept          rules.Incarnation    `json:"kept,omitempty"`
 	FormerLeagues []rules.FormerLeague `json:"former_leagues,omitempty"`
-	First         rules.Origin         `json:"first,omitempty"`
+	Newest        rules.Incarnation    `json:"newest,omitempty"`
 	Next          *rules.Successor     `json:"next,omitempty"`
 	// NextConfig is set while the name is being rebuilt. Rebuild stays until the next change of config.
 	NextConfig *api.BoardConfig `json:"next_config,omitempty"`

@@ -76,13 +76,21 @@ func WriteStanding(w *codec.Writer, s *rules.Standing) {
 	}
 	w.Text(s.Source)
 	w.Int(s.Time)
+	writeScore(w, s)
+	w.Bytes(s.Metadata)
+}
+
+func writeScore(w *codec.Writer, s *rules.Standing) {
 	writeUnits(w, s.Score)
 	var tiebreak int128.Int
 	if s.Keys != nil && s.Keys.Unnamed {
 		tiebreak = s.Keys.Units[0]
 	}
 	writeUnits(w, tiebreak)
-	w.Bytes(s.Metadata)
+}
+
+func readScore(r *codec.Reader, s *rules.Standing) {
+	s.Score, s.Keys = readUnits(r), rules.UnnamedKey(readUnits(r))
 }
 
 func standingSize(s *rules.Standing) int {
@@ -100,7 +108,7 @@ func ReadStanding(r *codec.Reader, s *rules.Standing) {
 		return
 	}
 	s.Source, s.Time = r.Text(), r.Int()
-	s.Score, s.Keys = readUnits(r), rules.UnnamedKey(readUnits(r))
+	readScore(r, s)
 	s.Metadata = r.Bytes()
 }
 

@@ -34,6 +34,7 @@ const (
 	tagFeedLane
 	tagParts
 	tagBefore
+	tagRestatement
 )
 
 func writeEntryFields(w *codec.Writer, e *rules.Entry) {
@@ -149,9 +150,11 @@ func writeSpare(w *codec.Writer, rc *rules.Receipt) {
 	}
 }
 
-func readReceiptFields(r *codec.Reader, rc *rules.Receipt) error {
+func readReceiptFields(r *codec.Reader, rc *rules.Receipt, i rules.Incarnation) error {
 	for r.More() {
 		switch tag := r.Uint(); tag {
+		case tagRestatement:
+			return readRestatement(r, rc, i)
 		case tagKeys:
 			rc.Keys = readKeys(r)
 		case tagMemberships:

@@ -121,6 +121,8 @@ type Purge struct {
 	Shards int                 `json:"shards"`
 	Board  int                 `json:"board"`
 	Sweep  Sweep               `json:"sweep"`
+	// Rebuilt is set if the boards live on in other incarnations, which have the same receipts.
+	Rebuilt bool `json:"rebuilt,omitempty"`
 	// OnlyTables is set after a rebuild that keeps a league's seats or a feed.
 	OnlyTables bool `json:"only_tables,omitempty"`
 	// Again is set for the second pass, which takes what writers in flight added.

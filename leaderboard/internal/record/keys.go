@@ -18,7 +18,7 @@ const (
 	KindIncarnation store.Kind = "Incarnation" // incarnation
 	KindPlayer      store.Kind = "Player"      // player
 	KindEntry       store.Kind = "Entry"       // player ‖ table
-	KindReceipt     store.Kind = "Receipt"     // incarnation ‖ player ‖ event
+	KindReceipt     store.Kind = "Receipt"     // origin ‖ player ‖ event
 	KindScore       store.Kind = "Score"       // table ‖ score ‖ tiebreak
 	KindPeriod      store.Kind = "Period"      // incarnation ‖ period
 	KindSegment     store.Kind = "Segment"     // incarnation ‖ segment
@@ -27,7 +27,7 @@ const (
 	KindAction      store.Kind = audit.Kind    // the action's id
 )
 
-// BoardPrefix begins the names or orders of all of a board's records.
+// BoardPrefix begins the names or orders of an incarnation's records.
 func BoardPrefix(i rules.Incarnation) string {
 	return string(binary.AppendUvarint(make([]byte, 0, binary.MaxVarintLen64), uint64(i)))
 }
@@ -80,9 +80,12 @@ func (h PlayerHash) EntryKey(t Table) store.Key {
 	return store.Key{Kind: KindEntry, Name: string(h) + t.Prefix}
 }
 
+// OriginPrefix names a board through its rebuilds. It begins the names of its receipts, which all generations share.
+func OriginPrefix(i rules.Incarnation) string { return BoardPrefix(rules.Incarnation(i.Origin())) }
+
 // Receipts returns the names of the player's receipts on a board.
 func (h PlayerHash) Receipts(i rules.Incarnation) store.Range {
-	return store.Prefix(BoardPrefix(i) + string(h))
+	return store.Prefix(OriginPrefix(i) + string(h))
 }
 
 // ReceiptKey returns the key of the receipt of a player's event.
@@ -92,7 +95,7 @@ func ReceiptKey(s *store.Store, i rules.Incarnation, h PlayerHash, source, id st
 
 // ReceiptName returns the name of the player's receipt with an [EventHash].
 func (h PlayerHash) ReceiptName(i rules.Incarnation, event string) string {
-	return BoardPrefix(i) + string(h) + event
+	return OriginPrefix(i) + string(h) + event
 }
 
 // EventHash returns the part of a receipt's name that tells it from its player's others.

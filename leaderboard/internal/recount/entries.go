@@ -57,7 +57,7 @@ func (r *recount) checkEntry(row store.Row, p *rules.Player, stored rules.Entry,
 	if _, kept := b.KeptPeriod(t.Period); !kept {
 		return nil
 	}
-	rc, err := record.DecodeReceipt(achiever)
+	rc, err := record.DecodeReceipt(achiever, b.Incarnation)
 	if err != nil {
 		return err
 	}

@@ -14,12 +14,6 @@ import (
 // writer still acts on a config or a time from before.
 const InFlight = 10 * time.Minute
 
-// Incarnation tells a board from earlier ones of the same name. Zero is none.
-type Incarnation uint64
-
-// Origin is a board's first incarnation. It names the board through all its rebuilds.
-type Origin uint64
-
 // Board is a board as it is at one moment.
 type Board struct {
 	*Config
@@ -28,8 +22,8 @@ type Board struct {
 	Template string
 	// Incarnation is zero for a template, and for its board before the first event.
 	Incarnation Incarnation
-	// First is zero until a rebuild has given the board another incarnation.
-	First Origin
+	// Newest is the last successor that the board has had, even if it was given up.
+	Newest Incarnation
 	// Kept is zero until a rebuild has left seats or a feed behind. See [Board.Lasting].
 	Kept Incarnation
 	// FormerLeagues are in the order of their changes.
@@ -62,8 +56,8 @@ type Board struct {
 	Now, HistoryStart, RetentionStart time.Time
 }
 
-// Origin returns what names the board in its players' removals.
-func (b *Board) Origin() Origin { return cmp.Or(b.First, Origin(b.Incarnation)) }
+// Origin returns what names the board in its receipts and its players' removals.
+func (b *Board) Origin() Origin { return b.Incarnation.Origin() }
 
 // Lasting returns the incarnation that has the records which outlast rebuilds: a league's seats, groups and careers, and the feed.
 func (b *Board) Lasting() Incarnation { return cmp.Or(b.Kept, b.Incarnation) }

@@ -61,6 +61,8 @@ type Receipt struct {
 	// an attempt been left.
 	Periods, Waiting []string
 	Spare
+	// Restatement is how the receipt reads in a successor of its board, if that differs. Only package record can read it.
+	Restatement []byte
 }
 
 // ErasedReceipt says only that an event was seen, so that it never counts again.

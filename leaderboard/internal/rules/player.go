@@ -75,12 +75,14 @@ func (p *Player) Counts(board Origin, rc *Receipt) bool {
 }
 
 // Outcome returns what has become of a receipt's event by now.
-func (p *Player) Outcome(board Origin, rc *Receipt) events.Outcome {
+func (p *Player) Outcome(b *Board, rc *Receipt) events.Outcome {
 	switch {
-	case !p.Counts(board, rc):
+	case !p.Counts(b.Origin(), rc):
 		return events.Voided
 	case p.Banned && rc.WhileBanned:
 		return events.Banned
+	case rc.Outcome == events.NotBetter && b.adds: // A rebuild has left it as it was.
+		return events.Applied
 	}
 	return rc.Outcome
 }

@@ -28,7 +28,7 @@ const NoFinals = "none"
 // Successor returns a board that is being rebuilt as it will be afterwards.
 func (b *Board) Successor() *Board {
 	next := *b
-	next.Config, next.Incarnation, next.First = b.Next.Config, b.Next.Incarnation, b.Origin()
+	next.Config, next.Incarnation = b.Next.Config, b.Next.Incarnation
 	next.Next, next.Building, next.Dropped = nil, true, nil
 	next.ShardsEver, next.Closings, next.FinalFloor = b.ShardsUnder(next.Config), b.ClosingsUnder(next.Config), b.FinalFloorNow()
 	next.MoveTo(b.Now)

@@ -34,8 +34,8 @@ type Edit struct {
 	record.Table
 	// Predecessor is set by a merge: a player who enters the table takes this one's seat.
 	Predecessor record.PlayerHash
-	// First is set by Finish if the editor's shard had never counted in the table, which may thus be new.
-	First bool
+	// first is set by Finish if the editor's shard had never counted in the table, which may thus be new.
+	first bool
 	// period is the table's, if kept is set.
 	period       schedule.Period
 	kept         bool
@@ -181,10 +181,12 @@ func (ed *Editor) Finish() (err error) {
 		moves[i].Stored = shards[i]
 	}
 	for i, edit := range edits {
-		edit.First = shards[i] == nil
+		edit.first = shards[i] == nil
 	}
-	if ed.unbalanced, err = ed.tables.Buckets.Move(ed.tx, ed.shard, moves); err != nil || ed.board.Building {
+	if ed.unbalanced, err = ed.tables.Buckets.Move(ed.tx, ed.shard, moves); err != nil {
 		return err
+	} else if ed.board.Building {
+		return ed.listPeriods(edits)
 	}
 	return ed.notePeriods(edits)
 }

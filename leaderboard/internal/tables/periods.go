@@ -33,6 +33,16 @@ func (ed *Editor) Frozen(edit *Edit, begun time.Time) (bool, error) {
 	return ed.board.Frozen(edit.period, &stored, begun), err
 }
 
+// listPeriods records a successor's periods that may be new. The switch gives them their states.
+func (ed *Editor) listPeriods(edits []*Edit) (err error) {
+	for i := 0; i < len(edits) && err == nil; i++ {
+		if edit := edits[i]; edit.first && !edit.period.Endless() && !edit.OfTeams() {
+			err = record.PutPeriod(ed.tx, ed.board.Incarnation, edit.period, rules.Progress{})
+		}
+	}
+	return err
+}
+
 // notePeriods records new periods, and raises the revision of sealed ones. A teams'
 // table needs neither, as it only follows its members' tables.
 func (ed *Editor) notePeriods(edits []*Edit) error {
@@ -41,7 +51,7 @@ func (ed *Editor) notePeriods(edits []*Edit) error {
 	var keys []store.Key
 	for _, edit := range edits {
 		p := edit.period
-		if mayBeNew := edit.First && !p.Endless(); edit.OfTeams() || !mayBeNew && !ed.maySeal(p) {
+		if mayBeNew := edit.first && !p.Endless(); edit.OfTeams() || !mayBeNew && !ed.maySeal(p) {
 			continue
 		}
 		if key := record.PeriodKey(b.Incarnation, p.ID); !slices.Contains(keys, key) {

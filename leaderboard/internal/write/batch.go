@@ -129,7 +129,7 @@ func (bt *batch) loadReceipts(snapshot *store.Snapshot) (err error) {
 		rc := &bt.Receipts[i]
 		if values[i] != nil {
 			rc.Exists, bt.redelivered = true, true
-			rc.Receipt, err = record.DecodeReceipt(values[i])
+			rc.Receipt, err = record.DecodeReceipt(values[i], bt.Board.Incarnation)
 		}
 		rc.Hash = record.EventHash(bt.receipts[i].Name)
 	}
@@ -152,7 +152,7 @@ func (bt *batch) save(tx *store.Tx) error {
 	incarnation := bt.Board.Incarnation
 	writes := len(bt.Receipts) + len(bt.Entries) + len(bt.Tables) + 8
 	if bt.Board.Next != nil {
-		writes *= 2
+		writes += len(bt.Entries) + len(bt.Tables)
 	}
 	tx.Grow(writes)
 	for i := range bt.Players {
@@ -167,13 +167,6 @@ func (bt *batch) save(tx *store.Tx) error {
 			tx.Put(record.EmptyEntry(record.MarkerTable(incarnation), bt.players[i]))
 		}
 	}
-	for i := range bt.Receipts {
-		if rc := &bt.Receipts[i]; rc.Changed {
-			receipt := record.Receipt(bt.receipts[i].Name, &rc.Receipt)
-			receipt.New = bt.presumesNew
-			tx.Put(receipt)
-		}
-	}
 	bt.tables.Segments.Put(tx, incarnation, &bt.Segments)
 	for i := range bt.Entries {
 		if e := &bt.Entries[i]; e.Touched {
@@ -184,4 +177,15 @@ func (bt *batch) save(tx *store.Tx) error {
 		return err
 	}
 	return bt.editor.Finish()
+}
+
+// saveReceipts comes last, as a rebuild may restate them.
+func (bt *batch) saveReceipts(tx *store.Tx) {
+	for i := range bt.Receipts {
+		if rc := &bt.Receipts[i]; rc.Changed {
+			receipt := record.Receipt(bt.receipts[i].Name, &rc.Receipt)
+			receipt.New = bt.presumesNew
+			tx.Put(receipt)
+		}
+	}
 }

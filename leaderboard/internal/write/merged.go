@@ -89,7 +89,7 @@ func (d *redirect) address(b *rules.Board) error {
 		} else if l.Sender == "" {
 			return nil
 		}
-		rc, err := record.DecodeReceipt(d.values[2*i])
+		rc, err := record.DecodeReceipt(d.values[2*i], b.Incarnation)
 		if err != nil {
 			return err
 		}

@@ -100,7 +100,7 @@ func seekRepeats(snapshot *store.Snapshot, check *record.NameCheck) error {
 	rows, err := check.Next(snapshot, record.PlayerHash(check.Player))
 	for _, row := range rows {
 		// A receipt that cannot be read refuses its own board, not the player's name.
-		rc, err := record.DecodeReceipt(row.Value)
+		rc, err := record.DecodeReceipt(row.Value, record.AnyGeneration)
 		if err == nil && rc.Repeats == check.Number && (check.Newest == nil || rc.Time > *check.Newest) {
 			check.Newest = &rc.Time
 		}

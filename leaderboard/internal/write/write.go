@@ -74,6 +74,7 @@ func (bt *batch) commit(ctx context.Context, lane int, stands func() bool) ([]ev
 		if b.Next != nil {
 			followed, err = ts.Follow(tx, bt.Batch, lane, bt.players)
 		}
+		bt.saveReceipts(tx)
 		return err
 	})
 	if err != nil {
