@@ -21,6 +21,7 @@ import (
 	"github.com/scorerank/scorerank/events"
 	"github.com/scorerank/scorerank/leaderboard"
 	"github.com/scorerank/scorerank/leaderboard/internal/record"
+	"github.com/scorerank/scorerank/leaderboard/internal/rules"
 	"github.com/scorerank/scorerank/store"
 	"github.com/scorerank/scorerank/store/backup"
 	"github.com/scorerank/scorerank/store/storetest"
@@ -383,7 +384,7 @@ func TestAnErasureDoesNotWaitForARebuild(t *testing.T) {
 		w.send(w.event(events.Score{Player: "A", Score: "1", Metadata: []byte(`"secret"`)}), w.score("B", 1))
 		w.rebuildUpToTheSwitch(summing, 1)
 		action, err := w.Erase(ctx, "A")
-		equal(t, "the erasure", fmt.Sprint(action.Done, err), "true <nil>")
+		equal(t, "the erasure, of an entry and a receipt", fmt.Sprint(action.Done, action.Records, err), "true 2 <nil>")
 		w.expectNoSecret()
 		w.settle()
 		w.expect(arena, "1 B 1")
@@ -566,36 +567,87 @@ func TestAScanDoesNotMeetAPlayerTwice(t *testing.T) {
 	equal(t, "the lowest score", w.page(api.EntriesQuery{Table: arena, Limit: 1}).Entries[0].Score, events.Int(int64(rounds)))
 }
 
-// preceded is a driver that calls a function before each transaction.
-type preceded struct {
+// interposing is a driver that calls a function once, before the next transaction.
+type interposing struct {
 	store.Driver
-	before func()
+	next atomic.Pointer[func()]
 }
 
-func (p preceded) Update(ctx context.Context, options store.UpdateOptions, decide func(store.Reader) ([]store.Write, error)) error {
-	p.before()
-	return p.Driver.Update(ctx, options, decide)
+func (d *interposing) Update(ctx context.Context, options store.UpdateOptions, decide func(store.Reader) ([]store.Write, error)) error {
+	if before := d.next.Swap(nil); before != nil {
+		(*before)()
+	}
+	return d.Driver.Update(ctx, options, decide)
 }
 
-// The scan passes some players after their batch has read the board.
-func TestABatchFollowsAScanThatHasMovedOn(t *testing.T) {
+// eachInterposed gives a test the means to act between what a caller reads first and its transaction.
+func eachInterposed(t *testing.T, test func(w *world, b storetest.Backend, interpose func(func()))) {
 	storetest.Each(t, func(t *testing.T, b storetest.Backend) {
-		var w *world
-		var armed atomic.Bool
-		w = newWorld(t, storetest.Open(t, preceded{b.Driver(t), func() {
-			if armed.CompareAndSwap(true, false) {
-				must(t, errorOf(w.rebuildStep()))
-			}
-		}}))
+		driver := &interposing{Driver: b.Driver(t)}
+		w := newWorld(t, storetest.Open(t, driver))
 		w.put("arena", api.BoardConfig{})
+		test(w, b, func(act func()) { driver.next.Store(&act) })
+	})
+}
+
+func TestABatchFollowsAScanThatHasMovedOn(t *testing.T) {
+	eachInterposed(t, func(w *world, _ storetest.Backend, interpose func(func())) {
 		w.play("A 1, B 2, C 3")
-		must(t, w.tryRebuild("arena", summing))
+		must(w.t, w.tryRebuild("arena", summing))
 		w.play("C 1")
-		armed.Store(true)
-		must(t, errorOf(w.Apply(ctx, "arena", 0, w.scores("A 10, B 10, C 10")))) // It makes one attempt.
+		interpose(func() { must(w.t, errorOf(w.rebuildStep())) })
+		must(w.t, errorOf(w.Apply(ctx, "arena", 0, w.scores("A 10, B 10, C 10")))) // It makes one attempt.
 		w.settle()
 		w.expect(arena, "1 C 14, 2 B 12, 3 A 11")
 	})
+}
+
+func TestAScansLastPageTakesInANewcomerPastItsLastPlayer(t *testing.T) {
+	eachInterposed(t, func(w *world, b storetest.Backend, interpose func(func())) {
+		hashedTo := func(first byte) (id string) {
+			for i := 0; id == "" || record.HashPlayer(w.store, id)[0] != first; i++ {
+				id = fmt.Sprint("p", i)
+			}
+			return id
+		}
+		early, batch := hashedTo(1), []events.Delivery{w.score(hashedTo(3), 5)}
+		for range sized(b, record.ScanPage, 1) {
+			batch = append(batch, w.score(early, 1))
+		}
+		w.send(batch...)
+		w.rebuildUpToTheSwitch(summing, sized(b, 1, 0))
+		interpose(func() { w.send(w.score(hashedTo(200), 7)) })
+		must(w.t, w.StepRebuild(ctx, "arena"))
+		w.settle()
+		equal(w.t, "the players", len(w.export(arena)), 3)
+	})
+}
+
+func TestAScanWritesALargePlayerOnceThoughStepsOverlap(t *testing.T) {
+	eachInterposed(t, func(w *world, b storetest.Backend, interpose func(func())) {
+		var batch []events.Delivery
+		for i := range sized(modest(b), 4600, 5) { // These tables take three transactions.
+			batch = append(batch, w.event(events.Score{Player: "A", Score: "1", Attributes: map[string]string{"map": fmt.Sprint(i)}}))
+		}
+		w.send(batch...)
+		w.rebuildUpToTheSwitch(api.BoardConfig{Segments: []string{"map"}}, 1)
+		interpose(func() { must(w.t, w.StepRebuild(ctx, "arena")) })
+		must(w.t, w.StepRebuild(ctx, "arena"))
+		w.settle()
+		w.expectSound()
+	})
+}
+
+func TestRebuildsHaveALimit(t *testing.T) {
+	w := embeddedWorld(t)
+	configs := []api.BoardConfig{summing, {}}
+	for i := range rules.MaxGeneration {
+		w.put("arena", configs[i%2])
+	}
+	w.play("A 1, A 2")
+	w.rebuild("arena", configs[1])
+	refused(t, w.tryRebuild("arena", summing), api.ErrConflict, "limit of 255 rebuilds")
+	w.expect(arena, "1 A 2")
 }
 
 // Receipts are most of a board.

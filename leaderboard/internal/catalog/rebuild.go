@@ -134,10 +134,9 @@ func (r *Rebuild) empty() (bool, error) {
 // A combined board has the sources of both its configs meanwhile.
 func (r *Rebuild) Save(tx *store.Tx, boards []*rules.Board) error {
 	sources := slices.Sorted(slices.Values(slices.Concat(r.lineage.own.config.Sources(), r.Config.Sources())))
-	if err := r.catalog.link(tx, &r.lineage, slices.Compact(sources)); err != nil {
+	if err := errors.Join(r.incarnate(tx, boards), r.catalog.link(tx, &r.lineage, slices.Compact(sources))); err != nil {
 		return err
 	}
-	r.incarnate(tx, boards)
 	for _, b := range boards {
 		tx.Put(record.Incarnation(b.Incarnation, b.Name, b.Next))
 	}
@@ -146,33 +145,32 @@ func (r *Rebuild) Save(tx *store.Tx, boards []*rules.Board) error {
 	})
 }
 
-// succeed gives out a board's next incarnation, whose records sort after its own. A job
-// that goes through a player's boards in order thus comes to the successor after the switch.
+// succeed gives out a board's next incarnation.
 func succeed(tx *store.Tx, b *rules.Board) rules.Incarnation {
 	b.Newest = max(b.Incarnation, b.Newest).Next()
-	for record.BoardPrefix(b.Newest) < record.BoardPrefix(b.Incarnation) {
-		b.Newest = b.Newest.Next()
-	}
 	tx.Put(record.Incarnation(b.Newest, b.Name, nil))
 	return b.Newest
 }
 
 // incarnate gives successors to the boards that have none.
-func (r *Rebuild) incarnate(tx *store.Tx, boards []*rules.Board) {
+func (r *Rebuild) incarnate(tx *store.Tx, boards []*rules.Board) error {
 	for _, b := range boards {
 		if b.Next == nil {
 			b.Next = &rules.Successor{Config: r.Config, Incarnation: succeed(tx, b)}
 		}
+		if b.Newest.Generation() > rules.MaxGeneration {
+			return api.Errorf(api.ErrConflict, "board %q has had its limit of %d rebuilds; copy its events to another board", b.Name, rules.MaxGeneration)
+		}
 	}
+	return nil
 }
 
 // Switch gives all the rebuild's boards the new config and their successors' tables. Unless Done is set, [Rebuild.End] must follow.
 func (r *Rebuild) Switch(tx *store.Tx, boards []*rules.Board) error {
 	l, now := &r.lineage, r.catalog.Now()
-	r.incarnate(tx, boards)
 	old, err := l.board(now)
 	if err == nil {
-		err = errors.Join(r.catalog.startSweeps(tx, l.name, r.Config), r.catalog.link(tx, l, r.Config.Sources()))
+		err = errors.Join(r.incarnate(tx, boards), r.catalog.startSweeps(tx, l.name, r.Config), r.catalog.link(tx, l, r.Config.Sources()))
 	}
 	if err != nil {
 		return err

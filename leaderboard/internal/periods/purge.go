@@ -31,7 +31,7 @@ func purgeStep(tx *store.Tx, job *jobs.Job[record.Purge]) error {
 		kinds = kinds[:slices.Index(kinds, record.KindSeat)]
 	}
 	if state.Rebuilt {
-		kinds = kinds[slices.Index(kinds, record.KindReceipt)+1:]
+		kinds = slices.DeleteFunc(slices.Clone(kinds), func(kind store.Kind) bool { return kind == record.KindReceipt })
 	}
 	prefix := func(kind store.Kind) string {
 		if kind == record.KindReceipt {

@@ -10,14 +10,14 @@ import (
 
 // workOutAll works out some players, and reads what the successor has of them.
 //
-// If they are fresh, the scan is meeting them for the first time and all their entries follow from
-// receipts. Only batches have then written any, so one lookup finds the few players who need a query.
-func (c *change) workOutAll(snapshot *store.Snapshot, players []*player, fresh bool) ([]*outcome, error) {
+// Plain is for a scan of players whose entries all follow from receipts. One who is built at all, and has no mark,
+// then has an entry that their outcome names. So one lookup finds the few who need a query.
+func (c *change) workOutAll(snapshot *store.Snapshot, players []*player, plain bool) ([]*outcome, error) {
 	all := make([]*outcome, len(players))
 	for i, p := range players {
 		all[i] = &outcome{hash: p.Hash}
 	}
-	if !fresh {
+	if !plain {
 		if err := c.readBuilt(snapshot, all); err != nil {
 			return nil, err
 		}
@@ -25,7 +25,7 @@ func (c *change) workOutAll(snapshot *store.Snapshot, players []*player, fresh b
 	for i, p := range players {
 		c.workOut(p, all[i])
 	}
-	if !fresh {
+	if !plain {
 		return all, nil
 	}
 	wanted := c.newLookup(len(all))

@@ -2,6 +2,7 @@ package rebuild
 
 import (
 	"context"
+	"math"
 	"reflect"
 
 	"github.com/scorerank/scorerank/leaderboard/internal/catalog"
@@ -39,12 +40,20 @@ func (r *Rebuilder) draft(ctx context.Context, name string) *draft {
 		}
 		d := &draft{change: r.newChange(b), from: job.State}
 		d.page, err = d.readPage(snapshot, &job.State)
-		if err != nil || len(d.players) == 0 || d.players[len(d.players)-1].Hash[0] > b.Next.Reach { // Batches leave no trace past the reach.
+		if err != nil || len(d.players) == 0 || d.end() > b.Next.Reach { // Batches would pass over players whom the draft lacks.
 			return nil, err
 		}
 		return d, nil
 	})
 	return d
+}
+
+// end returns the highest first byte of the hashes that the page covers.
+func (d *draft) end() byte {
+	if d.after == "" {
+		return math.MaxUint8
+	}
+	return d.players[len(d.players)-1].Hash[0]
 }
 
 // takePage returns the scan's next page, from the draft if that has it.

@@ -144,6 +144,7 @@ func (s *step) scan(c *change) (over bool, err error) {
 		return false, err
 	}
 	players, next := p.players, p.after
+	state.Pages++
 	done, err := c.write(s.tx, 0, p.outcomes)
 	for i := 0; i < done && !state.Entries; i++ {
 		state.Records += int64(len(players[i].Receipts))

@@ -24,6 +24,8 @@ type Rebuilding struct {
 	Entries bool   `json:"entries,omitempty"`
 	After   []byte `json:"after,omitempty"`
 	Records int64  `json:"records,omitempty"`
+	// Pages counts the steps of that scan, as one that writes only a part of a player moves nothing else.
+	Pages int64 `json:"pages,omitempty"`
 	// Total is about how many events the board has, by those scanned so far. Live events raise it.
 	Total int64 `json:"total,omitempty"`
 }

@@ -32,7 +32,10 @@ func (w *ReceiptWalk) Next(snapshot *store.Snapshot, h PlayerHash) (rows []store
 	}
 	pages := make([][]store.Row, len(boards))
 	err = snapshot.Each(len(boards), func(i int, snapshot *store.Snapshot) (err error) {
-		pages[i], err = snapshot.Match(KindReceipt, nil, h.Receipts(boards[i]).After(string(w.After)), PerStep)
+		sameReceipts := func(earlier rules.Incarnation) bool { return earlier.Origin() == boards[i].Origin() }
+		if !slices.ContainsFunc(boards[:i], sameReceipts) {
+			pages[i], err = snapshot.Match(KindReceipt, nil, h.Receipts(boards[i]).After(string(w.After)), PerStep)
+		}
 		return err
 	})
 	if err != nil {

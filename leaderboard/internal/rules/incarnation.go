@@ -6,8 +6,13 @@ type Incarnation uint64
 // Origin is a board's first incarnation. It names the board through all its rebuilds.
 type Origin uint64
 
-// originBits are the low bits of an incarnation. They fill five bytes of a varint, so a board's generations sort by the next.
-const originBits = 35
+const (
+	// originBits are the low bits of an incarnation. They fill five bytes of a varint.
+	originBits = 35
+	// MaxGeneration is the last that sorts after all earlier ones as a varint. A job that goes
+	// through a player's boards in order relies on that, to come to the successor after a switch.
+	MaxGeneration = 255
+)
 
 // Origin returns the first incarnation of the same board.
 func (i Incarnation) Origin() Origin { return Origin(i & (1<<originBits - 1)) }
