@@ -58,7 +58,8 @@ type Driver struct {
 	// writeLock is held from a transaction's first read until its writes are applied.
 	writeLock chan struct{}
 	// last is the newest commit, which may not be synced yet. The write lock guards it.
-	last    *commit
+	last *commit
+	// changes is the buffer of the transaction that has the write lock.
 	changes kv.Changes
 
 	mu      sync.Mutex
