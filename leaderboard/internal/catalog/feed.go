@@ -36,8 +36,8 @@ func (c *Catalog) markFeed(tx *store.Tx, l *lineage, number int64) error {
 // If a rebuild's scan has only moved on, the board learns its reach.
 func (c *Catalog) CheckIncarnation(snapshot *store.Snapshot, b *rules.Board, incarnation []byte) error {
 	value, number, _ := record.CutMarks(incarnation)
-	if b.Next != nil && len(value) > 0 {
-		b.Next.Reach = value[len(value)-1]
+	if b.Next != nil {
+		b.Next.Reach = record.IncarnationReach(value)
 	}
 	if !bytes.Equal(value, record.Incarnation(b.Incarnation, b.Name, b.Next).Value) {
 		return fmt.Errorf("board %q is being rebuilt, or has been: %w", b.Name, store.ErrConflict)

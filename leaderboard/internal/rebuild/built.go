@@ -8,28 +8,32 @@ import (
 	"github.com/scorerank/scorerank/store"
 )
 
-// workOutAll works out some players, and reads what the successor has of them.
-//
-// Plain is for a scan of players whose entries all follow from receipts. One who is built at all, and has no mark,
-// then has an entry that their outcome names. So one lookup finds the few who need a query.
-func (c *change) workOutAll(snapshot *store.Snapshot, players []*player, plain bool) ([]*outcome, error) {
+func newOutcomes(players []*player) []*outcome {
 	all := make([]*outcome, len(players))
 	for i, p := range players {
 		all[i] = &outcome{hash: p.Hash}
 	}
-	if !plain {
-		if err := c.readBuilt(snapshot, all); err != nil {
-			return nil, err
-		}
+	return all
+}
+
+// workOutAll reads what the successor has of some players, with a query for each, and works them out.
+func (c *change) workOutAll(snapshot *store.Snapshot, players []*player) ([]*outcome, error) {
+	all := newOutcomes(players)
+	if err := c.readBuilt(snapshot, all); err != nil {
+		return nil, err
 	}
 	for i, p := range players {
 		c.workOut(p, all[i])
 	}
-	if !plain {
-		return all, nil
-	}
-	wanted := c.newLookup(len(all))
-	for _, o := range all {
+	return all, nil
+}
+
+// workOutFromReceipts is workOutAll for a scan of players whose entries all follow from receipts. One who is built
+// at all, and has no mark, then has an entry that their outcome names. So one lookup finds the few who need a query.
+func (c *change) workOutFromReceipts(snapshot *store.Snapshot, players []*player) ([]*outcome, error) {
+	all, wanted := newOutcomes(players), c.newLookup(len(players))
+	for i, o := range all {
+		c.workOut(players[i], o)
 		for t := range o.entries.all() {
 			wanted.add(o, t)
 		}

@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// eventsPerPage is how many events busy writers take for each page of the scan. With fewer they
-	// would lose over half their rate, and with more the board would grow much before the scan ends.
+	// eventsPerPage is how many events busy writers take for each page of the scan.
+	// The more they take, the more the board grows before the scan ends.
 	eventsPerPage = record.ScanPage * 4 / 3
 	// mostLead is how many events they may get ahead of that, before they scan too.
 	mostLead = 4 * record.ScanPage

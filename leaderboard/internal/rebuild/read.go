@@ -41,8 +41,13 @@ type page struct {
 }
 
 func (c *change) readPage(snapshot *store.Snapshot, at *record.Rebuilding) (p page, err error) {
-	if p.players, p.after, err = c.scan(snapshot, at); err == nil {
-		p.outcomes, err = c.workOutAll(snapshot, p.players, !c.needsEntries())
+	p.players, p.after, err = c.scan(snapshot, at)
+	switch {
+	case err != nil:
+	case c.needsEntries():
+		p.outcomes, err = c.workOutAll(snapshot, p.players)
+	default:
+		p.outcomes, err = c.workOutFromReceipts(snapshot, p.players)
 	}
 	return p, err
 }

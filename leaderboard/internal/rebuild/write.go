@@ -24,7 +24,7 @@ func (c *change) redo(tx *store.Tx, lane int, hashes []record.PlayerHash) (all b
 	if err != nil {
 		return false, err
 	}
-	outcomes, err := c.workOutAll(tx.Snapshot, players, false)
+	outcomes, err := c.workOutAll(tx.Snapshot, players)
 	if err != nil {
 		return false, err
 	}

@@ -46,6 +46,14 @@ func IncarnationName(value []byte) string {
 	return name
 }
 
+// IncarnationReach returns the reach in the value of an [Incarnation] record that has a successor, and no marks.
+func IncarnationReach(value []byte) byte {
+	if len(value) == 0 {
+		return 0
+	}
+	return value[len(value)-1]
+}
+
 // StalePrefix begins the names of the marks of [MarkStale]. No log of the journal has its tag.
 func StalePrefix(successor rules.Incarnation) string { return BoardPrefix(successor) + "\xff" }
 
